@@ -1,0 +1,89 @@
+//! Calls the agent of a document, within a deadline.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::time::timeout;
+
+use crate::engine::{Engine, Frame, World};
+use crate::{Error, Fault, Result, json, page};
+
+/// More than any one call can use. It is skipped if a call's reply never comes.
+const REFS_PER_CALL: u64 = 100_000;
+const FRAME_PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub struct Agent {
+    pub engine: Arc<dyn Engine>,
+    pub unused_ref: Arc<AtomicU64>,
+    /// How long a page may keep a call waiting.
+    pub patience: Duration,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Answer {
+    value: Option<Box<serde_json::value::RawValue>>,
+    fault: Option<Fault>,
+    unused_ref: u64,
+}
+
+impl Agent {
+    /// For operations that wait by themselves for up to `extra`.
+    pub fn allowing(&self, extra: Duration) -> Self {
+        Self { patience: self.patience + extra, ..self.clone() }
+    }
+
+    /// For frames and checks that are not worth a long wait.
+    pub fn impatient(&self) -> Self {
+        Self { patience: self.patience.min(FRAME_PATIENCE), ..self.clone() }
+    }
+
+    /// Bounds an engine call that a busy page can hold up.
+    pub async fn bounded<T>(&self, call: impl Future<Output = Result<T>>) -> Result<T> {
+        timeout(self.patience, call).await.unwrap_or(Err(Error::Unresponsive { stopped: false }))
+    }
+
+    pub async fn ask<T: DeserializeOwned>(&self, frame: &Frame, operation: &str, request: impl Serialize) -> Result<T> {
+        let first = self.unused_ref.fetch_add(REFS_PER_CALL, Relaxed);
+        let answer = self
+            .bounded(self.call(frame, format!("troupeAgent.call('{operation}', {}, {first})", json!(request))))
+            .await;
+        match &answer {
+            Ok(answer) => self.unused_ref.store(answer.unused_ref.clamp(first, first + REFS_PER_CALL), Relaxed),
+            Err(Error::Unresponsive { .. }) => {}
+            Err(_) => self.unused_ref.store(first, Relaxed),
+        }
+        let answer = answer?;
+        match answer.fault {
+            Some(fault) => Err(fault.into()),
+            None => json::decode(answer.value.as_ref().map_or("null", |value| value.get())),
+        }
+    }
+
+    /// An operation with no result.
+    pub async fn tell(&self, frame: &Frame, operation: &str, request: impl Serialize) -> Result<()> {
+        self.ask::<serde::de::IgnoredAny>(frame, operation, request).await.map(drop)
+    }
+
+    /// Installs the scripts first, in a document where the engine could not.
+    async fn call(&self, frame: &Frame, call: String) -> Result<Answer> {
+        let mut reply = self
+            .engine
+            .evaluate(frame, World::Agent, &format!("typeof troupeAgent === 'undefined' ? '' : {call}"))
+            .await?;
+        if reply.is_empty() {
+            self.engine.evaluate(frame, World::Page, &format!("(({})(), '')", *page::PROBE)).await?;
+            reply = self.engine.evaluate(frame, World::Agent, &format!("(({})(), {call})", *page::AGENT)).await?;
+        }
+        json::decode(&reply)
+    }
+
+    pub async fn child_frame(&self, parent: &Frame, element: u64) -> Result<Frame> {
+        self.bounded(self.engine.child_frame(parent, &page::element(element))).await
+    }
+}

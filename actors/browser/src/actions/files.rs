@@ -1,0 +1,113 @@
+//! Giving files to a page, through a file input or by dropping them.
+
+use std::path::PathBuf;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::locate::Frames;
+use super::show::Show;
+use super::{Did, Turn};
+use crate::engine::Frame;
+use crate::view::inert;
+use crate::{Element, Error, Fault, FileSource, Result, Selector, page};
+
+#[derive(Deserialize)]
+struct FileInput {
+    input: Element,
+    multiple: bool,
+}
+
+fn name_of(path: &std::path::Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl Turn<'_> {
+    /// Copies stay until the browser closes, because a page reads a file only when it sends it.
+    async fn provide(&self, files: &[FileSource]) -> Result<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        for file in files {
+            let scratch = tempfile::tempdir_in(self.agent.engine.folder())
+                .map_err(|error| Error::File(format!("No room for the file: {error}.")))?;
+            paths.push(self.files.provide(file, &scratch.keep()).await?);
+        }
+        Ok(paths)
+    }
+
+    pub(super) async fn upload(&mut self, target: Option<Selector>, files: Vec<FileSource>) -> Result<Show> {
+        let paths = self.provide(&files).await?;
+        self.did = Some(Did::Uploaded { names: paths.iter().map(|path| inert(&name_of(path))).collect() });
+        if paths.is_empty() && target.is_none() {
+            return Ok(Show::Nothing);
+        }
+        let (frame, FileInput { input, multiple }) = self.file_input(target).await?;
+        if paths.len() > 1 && !multiple {
+            return Err(Fault::BadFormat { target: input, wanted: "one file".into() }.into());
+        }
+        self.record_before().await?;
+        self.agent.tell(&frame, "begin", json!({ "target": input.number })).await?;
+        self.agent.bounded(self.agent.engine.set_files(&frame, &page::element(input.number), &paths)).await?;
+        self.settle(&frame, false).await?;
+        Ok(Show::Changes)
+    }
+
+    /// The target's own input, or the one whose chooser a click on it opens, or the one that is open already.
+    async fn file_input(&mut self, target: Option<Selector>) -> Result<(Frame, FileInput)> {
+        if let Some(target) = target {
+            let located = self.find_one(&target).await?;
+            if let Some(input) = self.agent.ask(located.frame(), "fileInput", located.request()).await? {
+                return Ok((located.place.frame, input));
+            }
+            self.click(target.into()).await?;
+            self.notes.retain(|note| !matches!(note, super::Note::FileChooser));
+        }
+        let mut frames = Frames::new(self.chooser_frame(), ());
+        while let Some((place, ())) = frames.next() {
+            if let Some(input) = place.ask(&self.agent, "fileInput", json!({})).await? {
+                return Ok((place.frame, input));
+            }
+            let inner: Vec<u64> = place.ask(&self.agent, "visibleFrames", json!({})).await?;
+            frames.add(&self.agent, &place, &inner, ()).await;
+        }
+        Err(Error::NoFileInput)
+    }
+
+    fn chooser_frame(&mut self) -> Frame {
+        let top = self.top();
+        self.browser.chooser.take().filter(|frame| frame.tab == top.tab).unwrap_or(top)
+    }
+
+    pub(super) async fn drop_on(
+        &mut self,
+        target: Selector,
+        files: Vec<FileSource>,
+        data: Vec<(String, String)>,
+    ) -> Result<Show> {
+        let paths = self.provide(&files).await?;
+        let (located, (surface, point)) = self.point_at(&target).await?;
+        self.did = Some(Did::Dropped(located.element.clone()));
+        match self.agent.bounded(self.agent.engine.drop_at(&surface.frame.tab, point, &paths, &data)).await {
+            Err(Error::Unsupported(_)) => {
+                let mut files = Vec::new();
+                for path in &paths {
+                    let bytes = tokio::fs::read(path)
+                        .await
+                        .map_err(|error| Error::File(format!("{}: {error}.", name_of(path))))?;
+                    files.push(json!({ "name": name_of(path), "mimeType": crate::files::mime_type(&name_of(path)), "base64": BASE64_STANDARD.encode(bytes) }));
+                }
+                self.agent
+                    .tell(
+                        &surface.frame,
+                        "dropOn",
+                        json!({ "target": located.element.number, "files": files, "data": data }),
+                    )
+                    .await?;
+            }
+            dropped => dropped?,
+        }
+        self.settle(&surface.frame, true).await?;
+        Ok(Show::Changes)
+    }
+}

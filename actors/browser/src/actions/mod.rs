@@ -1,0 +1,243 @@
+//! The actions, each written once for all engines, and the course that every one of them takes:
+//! perform, settle, show, and report what else happened.
+
+mod action;
+pub(crate) mod agent;
+mod bulk;
+mod evaluate;
+mod files;
+mod find;
+mod forms;
+mod history;
+mod locate;
+mod navigate;
+mod notes;
+mod outcome;
+mod pointer;
+mod read;
+mod screenshot;
+mod settle;
+mod show;
+mod tabs;
+mod typing;
+mod wait;
+
+use futures::FutureExt;
+use tokio::time::Instant;
+
+pub use self::action::*;
+use self::agent::Agent;
+pub use self::outcome::*;
+use self::show::Show;
+use crate::engine::input::Input;
+use crate::engine::{Frame, Surface};
+use crate::journal::Journal;
+use crate::{Browser, Error, FileStore, Memory, Result, Settings};
+
+/// One action's use of a browser.
+pub(crate) struct Turn<'a> {
+    browser: &'a mut Browser,
+    memory: &'a mut Memory,
+    files: &'a dyn FileStore,
+    agent: Agent,
+    /// Set as soon as the input is on its way, since a dialog can end the action at any moment after that.
+    did: Option<Did>,
+    /// The action has steps left that a dialog would cut off.
+    midway: bool,
+    notes: Vec<Note>,
+    began: Instant,
+    /// The page as it was before this turn is on record.
+    compared: bool,
+}
+
+/// Work that has to be undone if its action is cut short.
+pub(crate) enum Unfinished {
+    Input(Surface, Vec<Input>),
+    Navigation,
+    Script,
+}
+
+impl Unfinished {
+    pub async fn undo(self, browser: &Browser) {
+        let (engine, tab) = (&browser.engine, browser.tab());
+        let undoing = match &self {
+            Self::Input(surface, events) => engine.input(surface, events),
+            Self::Navigation => {
+                browser.journal.write_tab(&tab, |tab| tab.leaving.clear());
+                engine.stop_loading(&tab)
+            }
+            Self::Script => engine.stop_scripts(&tab),
+        };
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(1), undoing).await;
+    }
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(browser: &'a mut Browser, memory: &'a mut Memory, files: &'a dyn FileStore) -> Self {
+        let agent = Agent {
+            engine: browser.engine.clone(),
+            unused_ref: memory.unused_ref.clone(),
+            patience: browser.settings.timeout_action.max(MIN_PATIENCE),
+        };
+        Self {
+            browser,
+            memory,
+            files,
+            agent,
+            did: None,
+            midway: false,
+            notes: Vec::new(),
+            began: Instant::now(),
+            compared: false,
+        }
+    }
+
+    pub async fn run(mut self, action: Action) -> Outcome {
+        let (result, show) = self.step(action).await;
+        let content = self.show(show, result).await;
+        self.collect_notes().await;
+        if self
+            .notes
+            .iter()
+            .any(|note| matches!(note, Note::Passing(_) | Note::TabOpened(_) | Note::Downloaded(_) | Note::FileChooser))
+        {
+            self.notes.retain(|note| !matches!(note, Note::NothingChanged));
+        }
+        Outcome { notes: self.notes, ..content }
+    }
+
+    /// Performs an action up to its end, a dialog or a crash.
+    async fn step(&mut self, action: Action) -> (Result<Did>, Show) {
+        self.began = Instant::now();
+        self.midway = false;
+        let performed = match self.prepare(&action).await {
+            // Its own steps look out for dialogs.
+            Ok(()) if matches!(action, Action::Bulk(_)) => self.perform(action).await,
+            Ok(()) => self.watching(async |turn| turn.perform(action).await).await,
+            Err(error) => Err(error),
+        };
+        match (performed, self.did.take()) {
+            (Ok(show), did) => (Ok(did.unwrap_or(Did::Looked)), show),
+            (Err(Error::DialogOpen(_)), Some(did)) => {
+                self.browser.unfinished = None;
+                self.notes.extend(self.midway.then_some(Note::Interrupted));
+                (Ok(did), Show::Nothing)
+            }
+            (Err(error), did) => {
+                let error = self.recover(error).await;
+                let acted = did.is_some()
+                    && !matches!(
+                        error,
+                        Error::Navigation { .. }
+                            | Error::Crashed
+                            | Error::DialogOpen(_)
+                            | Error::Unresponsive { .. }
+                            | Error::NoHistory
+                    );
+                (Err(error), if acted { Show::ChangesIfAny } else { Show::Nothing })
+            }
+        }
+    }
+
+    async fn prepare(&mut self, action: &Action) -> Result<()> {
+        self.ensure_tab().await?;
+        if action.passes_dialogs() {
+            return Ok(());
+        }
+        if let Some(dialog) = self.journal().read(|state| state.dialog().map(|(_, dialog)| dialog.clone())) {
+            return Err(Error::DialogOpen(dialog));
+        }
+        // The page may have set off by itself since the last call.
+        self.watching(async |turn| turn.arrive(&turn.top()).await).await
+    }
+
+    /// Ends the work early when a new dialog opens or the browser dies, since neither would let it finish.
+    async fn watching<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let journal = self.journal().clone();
+        let mut already_open = journal.read(|state| state.dialog().is_some());
+        let interruption = journal.wait(|state| {
+            already_open &= state.dialog().is_some();
+            if state.gone {
+                Some(Error::Crashed)
+            } else {
+                state.dialog().filter(|_| !already_open).map(|(_, dialog)| Error::DialogOpen(dialog.clone()))
+            }
+        });
+        let result = tokio::select! {
+            biased;
+            error = interruption => Err(error),
+            result = work(self) => result,
+        };
+        result.map_err(|error| if journal.read(|state| state.gone) { Error::Crashed } else { error })
+    }
+
+    fn perform(&mut self, action: Action) -> futures::future::LocalBoxFuture<'_, Result<Show>> {
+        match action {
+            Action::Navigate(to) => self.navigate(to).boxed_local(),
+            Action::Click(click) => self.click(click).boxed_local(),
+            Action::Hover(target) => self.hover(target).boxed_local(),
+            Action::Drag { from, to } => self.drag(from, to).boxed_local(),
+            Action::Drop { target, files, data } => self.drop_on(target, files, data).boxed_local(),
+            Action::Type(typing) => self.type_text(typing).boxed_local(),
+            Action::Fill(fields) => self.fill(fields).boxed_local(),
+            Action::Select { target, values } => self.select(target, values).boxed_local(),
+            Action::Press(chord) => self.press(chord).boxed_local(),
+            Action::Upload { target, files } => self.upload(target, files).boxed_local(),
+            Action::Answer { accept, text } => self.answer(accept, text).boxed_local(),
+            Action::Wait(wait) => self.wait(wait).boxed_local(),
+            Action::Resize(size) => self.resize(size).boxed_local(),
+            Action::Emulate(media) => self.emulate(media).boxed_local(),
+            Action::Tabs(tabs) => self.tabs(tabs).boxed_local(),
+            Action::Screenshot(screenshot) => self.screenshot(screenshot).boxed_local(),
+            Action::Evaluate { script, target, limit } => self.evaluate(script, target, limit).boxed_local(),
+            Action::Snapshot(snapshot) => self.snapshot(snapshot).boxed_local(),
+            Action::Find { pattern, literal, most } => self.find(pattern, literal, most).boxed_local(),
+            Action::Read { target, query, format } => self.read(target, query, format).boxed_local(),
+            Action::Console { level, all } => self.console(level, all).boxed_local(),
+            Action::Requests { with_static, filter, all } => self.requests(with_static, filter, all).boxed_local(),
+            Action::Request { number, part } => self.request(number, part).boxed_local(),
+            Action::Continue(cursor) => self.continue_at(cursor).boxed_local(),
+            Action::Save { action, name } => self.save(*action, name).boxed_local(),
+            Action::Bulk(bulk) => self.bulk(bulk).boxed_local(),
+        }
+    }
+
+    /// Leaves the page fit for the next action after a failed one.
+    async fn recover(&mut self, error: Error) -> Error {
+        self.browser.tidy().await;
+        match error {
+            Error::Unresponsive { stopped: false } => Error::Unresponsive { stopped: self.stop_scripts().await },
+            other => other,
+        }
+    }
+
+    async fn stop_scripts(&self) -> bool {
+        self.agent.impatient().bounded(self.agent.engine.stop_scripts(&self.browser.tab())).await.is_ok()
+    }
+
+    fn top(&self) -> Frame {
+        self.browser.tab().top()
+    }
+
+    fn journal(&self) -> &Journal {
+        &self.browser.journal
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.browser.settings
+    }
+
+    /// Input that closes its tab or leaves its document gets no acknowledgement, and has worked.
+    async fn send(&self, surface: &Surface, events: &[Input]) -> Result<()> {
+        let length: usize = events.iter().map(|event| if let Input::Text(text) = event { text.len() } else { 1 }).sum();
+        let agent = self.agent.allowing(TIME_PER_EVENT * length.min(3000) as u32);
+        match agent.bounded(agent.engine.input(surface, events)).await {
+            Err(Error::DocumentGone) => Ok(()),
+            sent => sent,
+        }
+    }
+}
+
+/// A short `--timeout-action` shortens waits for elements, and does not make a busy machine look frozen.
+const MIN_PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
+const TIME_PER_EVENT: std::time::Duration = std::time::Duration::from_millis(20);

@@ -1,0 +1,83 @@
+//! Going to a page, and answering the dialogs that stand in the way.
+
+use tokio::time::timeout;
+
+use super::show::Show;
+use super::{Did, Note, Turn, Unfinished};
+use crate::engine::World;
+use crate::journal::Departure;
+use crate::view::clip;
+use crate::{Error, Navigation, Result};
+
+impl Turn<'_> {
+    pub(super) async fn navigate(&mut self, mut to: Navigation) -> Result<Show> {
+        if let Navigation::To(typed) = &mut to {
+            let current = self.journal().read(|state| state.tab(&self.browser.tab()).map(|tab| tab.url.clone()));
+            *typed = crate::address::resolve(typed, &current.unwrap_or_default())?.into();
+        }
+        self.clear_the_way().await?;
+        let (tab, limit) = (self.browser.tab(), self.settings().timeout_navigation);
+        self.did = Some(Did::Navigated);
+        self.browser.unfinished = Some(Unfinished::Navigation);
+        let url = || if let Navigation::To(url) = &to { clip(url, 300).into() } else { "the page".into() };
+        let went =
+            timeout(limit, self.agent.engine.navigate(&tab, &to)).await.map_err(|_| Self::no_answer(url(), limit))?;
+        if went.is_err() {
+            self.journal().write_tab(&tab, |tab| tab.leaving.retain(|_, departure| departure.id.is_some()));
+        }
+        self.arrive(&tab.top()).await?;
+        self.browser.unfinished = None;
+        went?;
+        self.settle(&tab.top(), false).await?;
+        let downloaded =
+            self.journal().read(|state| state.downloads.iter().any(|download| download.started >= self.began));
+        let stayed = self
+            .journal()
+            .read(|state| state.tab(&tab).is_some_and(|tab| tab.committed.is_none_or(|at| at < self.began)));
+        Ok(if downloaded && stayed { Show::Nothing } else { Show::Page })
+    }
+
+    /// A page can be left whatever it is doing: showing a dialog, running for ever, or going somewhere else.
+    async fn clear_the_way(&mut self) -> Result<()> {
+        let (top, engine) = (self.top(), self.agent.engine.clone());
+        if let Some((tab, dialog)) =
+            self.journal().read(|state| state.dialog().map(|(tab, dialog)| (tab.clone(), dialog.clone())))
+        {
+            self.agent.bounded(engine.answer_dialog(&tab, false, None)).await?;
+            self.notes.push(Note::DialogDismissed(dialog));
+        }
+        if self.journal().read(|state| state.tab(&top.tab).is_some_and(|tab| tab.leaving.contains_key(&top.id))) {
+            Unfinished::Navigation.undo(self.browser).await;
+        }
+        let answer = self.agent.impatient().bounded(engine.evaluate(&top, World::Agent, "''")).await;
+        if matches!(answer, Err(Error::Unresponsive { .. })) && !self.stop_scripts().await {
+            self.replace_tab().await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn answer(&mut self, accept: bool, text: Option<String>) -> Result<Show> {
+        let (tab, dialog) = self
+            .journal()
+            .read(|state| state.dialog().map(|(tab, dialog)| (tab.clone(), dialog.clone())))
+            .ok_or(Error::NoDialog)?;
+        let text =
+            (dialog.kind == "prompt").then_some(&dialog.default_text).filter(|_| text.is_none()).or(text.as_ref());
+        if dialog.kind == "beforeunload" {
+            self.journal().write_tab(&tab, |known| match accept {
+                true => {
+                    known.leaving.entry(tab.top().id).or_insert_with(|| Departure::new(known.url.clone(), None)).since =
+                        tokio::time::Instant::now()
+                }
+                false => known.leaving.clear(),
+            });
+        }
+        self.did = Some(Did::Answered { accepted: accept });
+        // The next dialog may open before this one's end is reported.
+        self.journal().write_tab(&tab, |tab| tab.dialog = None);
+        tokio::task::yield_now().await;
+        self.agent.bounded(self.agent.engine.answer_dialog(&tab, accept, text.map(String::as_str))).await?;
+        self.settle(&self.top(), false).await?;
+        Ok(Show::Changes)
+    }
+}

@@ -1,0 +1,196 @@
+//! What came of an action: facts for a vocabulary to put into words, and content from the page.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::engine::TabId;
+use crate::journal::Tab;
+use crate::view::lines::Lines;
+use crate::view::pager::Place;
+use crate::view::{clip, inert};
+use crate::{Button, Chord, Dialog, Element, Error, Result, Size, StoredFile};
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub result: Result<Did>,
+    pub notes: Vec<Note>,
+    pub(crate) content: Content,
+}
+
+#[derive(Debug)]
+pub(crate) enum Content {
+    /// With the rest of a snapshot that is longer.
+    Text {
+        text: String,
+        rest: Option<Box<Lines>>,
+    },
+    Part(Place),
+}
+
+impl From<String> for Content {
+    fn from(text: String) -> Self {
+        Self::Text { text, rest: None }
+    }
+}
+
+impl From<Result<Did>> for Outcome {
+    fn from(result: Result<Did>) -> Self {
+        Self { result, notes: Vec::new(), content: String::new().into() }
+    }
+}
+
+impl Outcome {
+    /// The content, if it begins here.
+    pub fn text(&self) -> &str {
+        if let Content::Text { text, .. } = &self.content { text } else { "" }
+    }
+
+    pub fn failed(&self) -> bool {
+        match &self.result {
+            Ok(Did::Steps { done, .. }) => done.iter().any(|step| step.outcome.failed()),
+            result => result.is_err(),
+        }
+    }
+
+    pub(crate) fn pictures(&self) -> Vec<Picture> {
+        match &self.result {
+            Ok(Did::Captured(picture)) => vec![picture.clone()],
+            Ok(Did::Steps { done, .. }) => done.iter().flat_map(|step| step.outcome.pictures()).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub enum Did {
+    /// The content is all that there is to say.
+    Looked,
+    Navigated,
+    Clicked {
+        target: Element,
+        button: Button,
+        count: u8,
+    },
+    Hovered(Element),
+    Dragged {
+        from: Element,
+        to: Element,
+    },
+    Dropped(Element),
+    Typed {
+        target: Element,
+        submitted: bool,
+    },
+    Filled {
+        done: usize,
+        of: usize,
+    },
+    Selected {
+        target: Element,
+        options: Vec<String>,
+    },
+    Pressed {
+        chord: Chord,
+        focus: Option<Element>,
+    },
+    Uploaded {
+        names: Vec<String>,
+    },
+    Answered {
+        accepted: bool,
+    },
+    Waited(Duration),
+    Resized(Size),
+    Emulated,
+    Evaluated,
+    Listed(Vec<TabSummary>),
+    Captured(Picture),
+    Saved(StoredFile),
+    Steps {
+        done: Vec<StepOutcome>,
+        of: usize,
+    },
+    Closed,
+}
+
+#[derive(Debug)]
+pub struct StepOutcome {
+    pub outcome: Outcome,
+    /// How often it ran, if it had a condition.
+    pub times: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub bytes: Arc<[u8]>,
+    pub mime_type: &'static str,
+    pub size: Size,
+    /// Of what it shows, in CSS pixels.
+    pub covers: Size,
+    /// The page's height, if the picture stops short of it.
+    pub cut_from: Option<u32>,
+    /// The picture at its full size.
+    pub file: Option<StoredFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TabSummary {
+    pub index: usize,
+    pub title: String,
+    pub url: String,
+    pub current: bool,
+}
+
+impl TabSummary {
+    pub(crate) fn new(index: usize, tab: &Tab, current: &TabId) -> Self {
+        let url = if tab.url.is_empty() { "about:blank" } else { &tab.url };
+        Self { index, title: inert(&clip(&tab.title, 200)), url: inert(&clip(url, 500)), current: tab.id == *current }
+    }
+}
+
+/// Something that the client should know, besides what it asked.
+#[derive(Debug)]
+pub enum Note {
+    Dialog(Dialog),
+    /// The action stopped at the dialog, with some of it still to do.
+    Interrupted,
+    DialogDismissed(Dialog),
+    TabOpened(TabSummary),
+    TabRefused {
+        limit: usize,
+    },
+    /// The current tab closed, and this one took its place.
+    TabClosed(TabSummary),
+    Downloaded(StoredFile),
+    Downloading(String),
+    DownloadFailed {
+        name: String,
+        reason: Option<Error>,
+    },
+    RequestFailed {
+        method: String,
+        url: String,
+        outcome: String,
+    },
+    ConsoleError(String),
+    /// Failed requests and console errors beyond those listed.
+    MoreIncidents(usize),
+    /// A notice that came and went.
+    Passing(String),
+    FormRefused {
+        field: Element,
+        reason: String,
+    },
+    FileChooser,
+    /// What had not ended when the wait for it did.
+    Pending(Vec<String>),
+    /// The field rewrote what was typed.
+    Reformatted {
+        field: Element,
+        holds: String,
+    },
+    ScriptStopped,
+    /// The page could not be read after the action.
+    Unseen(Error),
+    NothingChanged,
+}

@@ -1,0 +1,216 @@
+//! Waits for the work that an action caused: navigations and loads here, timers and requests in the page.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::{Note, Turn, Unfinished};
+use crate::engine::Frame;
+use crate::journal::{Departure, DownloadState, Incident, Resource, State};
+use crate::view::short_url;
+use crate::{Element, Error, Result};
+
+/// A frame or popup that takes longer than this does not hold up the page.
+const SIDE_LOAD_GRACE: Duration = Duration::from_millis(500);
+const DOCUMENT_RECHECK: Duration = Duration::from_millis(20);
+
+#[derive(Default, Deserialize)]
+struct Settled {
+    pending: Vec<String>,
+    refused: Vec<Refusal>,
+    chooser: bool,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    field: Element,
+    reason: String,
+}
+
+impl Turn<'_> {
+    /// Waits for the frame's navigation, if it is on one, to bring a document or come to nothing.
+    pub(super) async fn arrive(&mut self, frame: &Frame) -> Result<()> {
+        let departure = |state: &State| state.tab(&frame.tab)?.leaving.get(&frame.id).cloned();
+        while let Some(Departure { url, since, id }) = self.journal().read(departure) {
+            let limit =
+                if frame.is_top() { self.settings().timeout_navigation } else { self.settings().timeout_settle };
+            let deadline = since + if id.is_some() { limit } else { Departure::TO_BEGIN };
+            if self.journal().wait_until(deadline, |state| departure(state).is_none_or(|now| now.since != since)).await
+            {
+                continue;
+            }
+            self.journal().write_tab(&frame.tab, |tab| drop(tab.leaving.remove(&frame.id)));
+            if id.is_some() && frame.is_top() {
+                self.browser.unfinished = Some(Unfinished::Navigation);
+                return Err(Self::no_answer(url, limit));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn no_answer(url: String, limit: Duration) -> Error {
+        Error::Navigation { url, reason: format!("no answer within {}", crate::error::seconds(limit)) }
+    }
+
+    /// After a frame's document has gone, waits for the next one.
+    pub(super) async fn await_document(&mut self, frame: &Frame) -> Result<()> {
+        let documents = |state: &State| state.tab(&frame.tab).map(|tab| tab.documents);
+        let before = self.journal().read(documents);
+        self.journal().wait_until(Instant::now() + DOCUMENT_RECHECK, |state| documents(state) != before).await;
+        self.journal().read(documents).ok_or(Error::TabClosed)?;
+        self.arrive(frame).await
+    }
+
+    /// `frame` is where the action took place. With `paint`, its effects need a rendered frame to show.
+    pub(super) async fn settle(&mut self, frame: &Frame, paint: bool) -> Result<()> {
+        let before = self.documents();
+        let settled = self.settle_page(frame, paint).await;
+        match settled {
+            Ok(()) | Err(Error::TabClosed) => {}
+            // The action itself went through.
+            Err(Error::Unresponsive { .. }) if self.stop_scripts().await => self.notes.push(Note::ScriptStopped),
+            Err(error) => return Err(error),
+        }
+        let failure = self
+            .journal()
+            .read(|state| state.tab(&frame.tab).and_then(|tab| Some((tab.url.clone(), tab.failure.clone()?))));
+        match failure {
+            Some((url, reason))
+                if self.browser.seen.as_ref().is_none_or(|seen| seen.url != url) || before != self.documents() =>
+            {
+                Err(Error::Navigation { url, reason })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn documents(&self) -> Option<u64> {
+        self.journal().read(|state| state.tab(&self.browser.tab()).map(|tab| tab.documents))
+    }
+
+    async fn settle_page(&mut self, frame: &Frame, paint: bool) -> Result<()> {
+        let top = frame.tab.top();
+        let give_up = Instant::now() + self.settings().timeout_navigation;
+        let mut deadline = Instant::now() + self.settings().timeout_settle;
+        let mut documents = self.documents();
+        loop {
+            self.arrive(&top).await?;
+            if documents != self.documents() {
+                documents = self.documents();
+                deadline = Instant::now() + self.settings().timeout_settle;
+            }
+            let mut pending = Vec::new();
+            if !frame.is_top() {
+                pending = self.settle_frame(frame, deadline, paint).await?;
+            }
+            match self.settle_document(&top, deadline, paint).await {
+                Ok(found) => pending.extend(found),
+                Err(Error::DocumentGone) if Instant::now() < give_up => {
+                    self.await_document(&top).await?;
+                    continue;
+                }
+                Err(error) => return Err(error),
+            }
+            let loaded_more = self.await_loads(deadline, &mut pending).await;
+            let leaving =
+                self.journal().read(|state| state.tab(&top.tab).is_some_and(|tab| tab.leaving.contains_key(&top.id)));
+            if Instant::now() < give_up
+                && (leaving || documents != self.documents() || (loaded_more && pending.is_empty()))
+            {
+                continue;
+            }
+            self.notes.retain(|note| !matches!(note, Note::Pending(_)));
+            self.notes.extend((!pending.is_empty()).then_some(Note::Pending(pending)));
+            return Ok(());
+        }
+    }
+
+    /// Follows a frame into the next document, if the action sent it there.
+    async fn settle_frame(&mut self, frame: &Frame, deadline: Instant, paint: bool) -> Result<Vec<String>> {
+        for _ in 0..3 {
+            self.arrive(frame).await?;
+            let leaving = |state: &State| state.tab(&frame.tab).is_some_and(|tab| tab.leaving.contains_key(&frame.id));
+            match self.settle_document(frame, deadline, paint).await {
+                Ok(pending) if !self.journal().read(leaving) => return Ok(pending),
+                Ok(_) | Err(Error::DocumentGone) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    async fn settle_document(&mut self, frame: &Frame, deadline: Instant, paint: bool) -> Result<Vec<String>> {
+        let left = deadline.saturating_duration_since(Instant::now());
+        let loading = frame.is_top()
+            && self.journal().read(|state| {
+                state.tab(&frame.tab).is_some_and(|tab| tab.committed.is_some_and(|at| at >= self.began))
+            });
+        let load = if loading { self.settings().timeout_navigation } else { Duration::ZERO };
+        let limits = json!({ "ms": left.as_millis(), "loadMs": load.as_millis(), "frame": paint });
+        let settled: Settled = self.agent.allowing(left + load).ask(frame, "settle", limits).await?;
+        self.notes
+            .extend(settled.refused.into_iter().map(|Refusal { field, reason }| Note::FormRefused { field, reason }));
+        if settled.chooser {
+            self.notes.push(Note::FileChooser);
+            self.browser.chooser = Some(frame.clone());
+        }
+        Ok(settled.pending)
+    }
+
+    /// Waits for what only the browser sees: scripts, frames, popups and downloads. Says whether there was any.
+    async fn await_loads(&self, deadline: Instant, pending: &mut Vec<String>) -> bool {
+        let (tab, began) = (self.browser.tab(), self.began);
+        let code = |state: &State| -> Vec<String> {
+            let Some(tab) = state.tab(&tab) else { return Vec::new() };
+            let recent = tab
+                .requests
+                .numbered(false)
+                .rev()
+                .map(|(_, request)| request)
+                .take_while(|request| request.started >= began);
+            // What a page loads on its way in has had its time already.
+            let caused = recent.filter(|request| {
+                tab.committed.is_none_or(|at| at < began || request.started.elapsed() < SIDE_LOAD_GRACE)
+            });
+            caused
+                .filter(|request| request.resource == Resource::Code && request.took.is_none())
+                .map(|request| short_url(&request.url, &tab.url))
+                .collect()
+        };
+        let downloading = |state: &State| {
+            state
+                .downloads
+                .iter()
+                .any(|download| download.started >= began && matches!(download.state, DownloadState::Running))
+        };
+        let at_the_side = |state: &State| {
+            let young = |since: Instant| since >= began && since.elapsed() < SIDE_LOAD_GRACE;
+            let frames = state.tab(&tab).is_some_and(|tab| {
+                tab.leaving.iter().any(|(frame, departure)| frame.0 != tab.id.0 && young(departure.since))
+            });
+            let popups = state
+                .incidents
+                .iter()
+                .filter_map(|incident| if let Incident::TabOpened(id) = incident { state.tab(id) } else { None });
+            frames
+                || popups
+                    .into_iter()
+                    .any(|popup| popup.documents == 0 && popup.id != tab && popup.opened.is_some_and(young))
+        };
+        let busy = |state: &State| !code(state).is_empty() || downloading(state) || at_the_side(state);
+        if Instant::now() >= deadline || !self.journal().read(busy) {
+            return false;
+        }
+        // The grace periods run out with no event to say so.
+        while Instant::now() < deadline
+            && !self
+                .journal()
+                .wait_until(deadline.min(Instant::now() + SIDE_LOAD_GRACE / 5), |state| !busy(state))
+                .await
+        {}
+        pending.extend(self.journal().read(code));
+        true
+    }
+}

@@ -1,0 +1,183 @@
+//! Opening, choosing and closing tabs, and how they display their pages.
+
+use tokio::time::Instant;
+
+use super::show::Show;
+use super::{Did, Note, TabSummary, Tabs, Turn};
+use crate::engine::{TabId, World};
+use crate::{Error, Media, Navigation, Result, Size};
+
+impl Turn<'_> {
+    pub(super) async fn tabs(&mut self, tabs: Tabs) -> Result<Show> {
+        let show = match tabs {
+            Tabs::List => Show::Nothing,
+            Tabs::Open { url, context } => {
+                let count = self.journal().read(|state| state.tabs.len());
+                if count >= self.settings().max_tabs {
+                    return Err(Error::TooManyTabs(count));
+                }
+                self.open_tab(context.as_deref()).await?;
+                match url {
+                    Some(url) => self.navigate(Navigation::To(url)).await?,
+                    None => Show::Nothing,
+                }
+            }
+            Tabs::Select(index) => {
+                self.switch_to(self.tab_at(index)?).await?;
+                if self.journal().read(|state| state.dialog().is_none()) {
+                    self.settle(&self.top(), false).await?;
+                }
+                Show::Page
+            }
+            Tabs::Close(index) => {
+                let tab = index.map_or_else(|| Ok(self.browser.tab()), |index| self.tab_at(index))?;
+                let was_current = tab == self.browser.tab();
+                self.close_tab(&tab).await?;
+                self.ensure_tab().await?;
+                self.notes.retain(|note| !matches!(note, Note::TabClosed(_)));
+                if was_current { Show::Page } else { Show::Nothing }
+            }
+        };
+        for tab in self.journal().read(|state| state.tabs.iter().map(|tab| tab.id.clone()).collect::<Vec<_>>()) {
+            self.learn_title(&tab).await;
+        }
+        self.journal().write(|state| {
+            state.incidents.retain(|incident| !matches!(incident, crate::journal::Incident::TabOpened(_)))
+        });
+        self.did = Some(Did::Listed(self.browser.observer().tabs().into_iter().map(|tab| self.masked(tab)).collect()));
+        Ok(show)
+    }
+
+    fn masked(&self, tab: TabSummary) -> TabSummary {
+        TabSummary { url: self.memory.passwords.mask_data(tab.url), ..tab }
+    }
+
+    /// A tab that is busy keeps the title that it last had.
+    async fn learn_title(&self, tab: &TabId) {
+        let idle = self
+            .journal()
+            .read(|state| state.dialog().is_none() && state.tab(tab).is_some_and(|known| known.leaving.is_empty()));
+        let limit = std::time::Duration::from_millis(200);
+        if idle
+            && let Ok(Ok(title)) =
+                tokio::time::timeout(limit, self.agent.engine.evaluate(&tab.top(), World::Agent, "document.title"))
+                    .await
+        {
+            self.journal().write_tab(tab, |tab| tab.title = title);
+        }
+    }
+
+    fn tab_at(&self, index: usize) -> Result<TabId> {
+        self.journal().read(|state| {
+            state.tabs.get(index).map(|tab| tab.id.clone()).ok_or(Error::NoSuchTab { index, count: state.tabs.len() })
+        })
+    }
+
+    fn summary(&self, id: &TabId) -> Option<TabSummary> {
+        let summary = self.journal().read(|state| {
+            let index = state.tabs.iter().position(|tab| tab.id == *id)?;
+            Some(TabSummary::new(index, &state.tabs[index], &self.browser.tab()))
+        });
+        summary.map(|tab| self.masked(tab))
+    }
+
+    async fn open_tab(&mut self, context: Option<&str>) -> Result<()> {
+        let tab = self
+            .agent
+            .allowing(self.settings().timeout_navigation)
+            .bounded(self.agent.engine.open_tab(context))
+            .await?;
+        self.switch_to(tab).await
+    }
+
+    async fn switch_to(&mut self, tab: TabId) -> Result<()> {
+        self.browser.tab.send_replace(tab.clone());
+        self.browser.seen = None;
+        let engine = &self.agent.engine;
+        if self.journal().read(|state| state.dialog().is_none()) {
+            self.agent.bounded(engine.activate(&tab)).await?;
+            if self.browser.viewport != self.settings().viewport {
+                self.agent.bounded(engine.set_viewport(&tab, self.browser.viewport)).await?;
+            }
+            if self.browser.media.kind.is_some() || !self.browser.media.features.is_empty() {
+                self.agent.bounded(engine.emulate_media(&tab, &self.browser.media)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A browser may quit with its last tab, so a blank one is opened first.
+    async fn close_tab(&mut self, tab: &TabId) -> Result<()> {
+        if self.journal().read(|state| state.tabs.len() == 1) {
+            self.open_tab(None).await?;
+        }
+        self.agent.bounded(self.agent.engine.close_tab(tab)).await?;
+        self.journal().wait_until(Instant::now() + self.agent.patience, |state| state.tab(tab).is_none()).await;
+        Ok(())
+    }
+
+    /// Puts a blank tab in the place of one that no longer answers.
+    pub(super) async fn replace_tab(&mut self) -> Result<()> {
+        let old = self.browser.tab();
+        self.open_tab(None).await?;
+        self.close_tab(&old).await
+    }
+
+    /// Moves to another tab if the current one has closed.
+    pub(super) async fn ensure_tab(&mut self) -> Result<()> {
+        let (open, last, gone) = self.journal().read(|state| {
+            (state.tab(&self.browser.tab()).is_some(), state.tabs.last().map(|tab| tab.id.clone()), state.gone)
+        });
+        match last {
+            _ if gone => return Err(Error::Crashed),
+            _ if open => return Ok(()),
+            Some(tab) => self.switch_to(tab).await?,
+            None => self.open_tab(None).await?,
+        }
+        self.notes.extend(self.summary(&self.browser.tab()).map(Note::TabClosed));
+        Ok(())
+    }
+
+    /// Reports a tab that a page opened, or closes it if it is one too many.
+    pub(super) async fn note_new_tab(&mut self, tab: TabId) {
+        let limit = self.settings().max_tabs;
+        match self.summary(&tab) {
+            Some(summary) if summary.current => {}
+            Some(summary) if summary.index >= limit => {
+                let _ = self.close_tab(&tab).await;
+                if !self.notes.iter().any(|note| matches!(note, Note::TabRefused { .. })) {
+                    self.notes.push(Note::TabRefused { limit });
+                }
+            }
+            Some(_) => {
+                self.learn_title(&tab).await;
+                self.notes.extend(self.summary(&tab).map(Note::TabOpened));
+            }
+            None => {}
+        }
+    }
+
+    pub(super) async fn resize(&mut self, size: Size) -> Result<Show> {
+        self.begin().await?;
+        self.agent.bounded(self.agent.engine.set_viewport(&self.browser.tab(), size)).await?;
+        self.browser.viewport = size;
+        self.settle(&self.top(), true).await?;
+        self.did = Some(Did::Resized(size));
+        Ok(Show::ChangesIfAny)
+    }
+
+    /// What the call leaves out stays as it was.
+    pub(super) async fn emulate(&mut self, Media { kind, mut features }: Media) -> Result<Show> {
+        let earlier = self.browser.media.clone();
+        let kept: Vec<_> =
+            earlier.features.into_iter().filter(|(name, _)| features.iter().all(|(given, _)| given != name)).collect();
+        features.extend(kept);
+        let media = Media { kind: kind.or(earlier.kind), features };
+        self.begin().await?;
+        self.agent.bounded(self.agent.engine.emulate_media(&self.browser.tab(), &media)).await?;
+        self.browser.media = media;
+        self.did = Some(Did::Emulated);
+        self.settle(&self.top(), true).await?;
+        Ok(Show::ChangesIfAny)
+    }
+}

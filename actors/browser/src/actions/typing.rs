@@ -1,0 +1,201 @@
+//! Typing into fields and pressing keys, with what was typed read back.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::locate::Located;
+use super::show::Show;
+use super::{Did, Note, Turn, Typing};
+use crate::engine::input::{Input, Key};
+use crate::engine::{Frame, Surface};
+use crate::view::{clip, inert};
+use crate::{Chord, Element, Error, Result};
+
+/// A field with the focus and its content selected.
+#[derive(Deserialize)]
+pub(super) struct Prepared {
+    field: Element,
+    /// The value that it was given whole, being a date, colour or range.
+    set: Option<String>,
+    password: bool,
+    multiline: bool,
+    empty: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Holding {
+    value: String,
+    max_length: Option<u32>,
+}
+
+/// The last character goes in as a real key, for pages that listen to keys and not to input.
+fn keystrokes(text: &str, key_by_key: bool) -> Vec<Vec<Input>> {
+    let stroke = |character: char| match character {
+        ' '..='~' => Key::named(&character.to_string()).press().to_vec(),
+        '\n' if key_by_key => Key::named("Enter").press().to_vec(),
+        _ => vec![Input::Text(character.into())],
+    };
+    match text.char_indices().next_back() {
+        _ if key_by_key => text.chars().map(stroke).collect(),
+        Some((at, last @ ' '..='~')) if at > 0 => vec![[vec![Input::Text(text[..at].into())], stroke(last)].concat()],
+        Some((0, only)) => vec![stroke(only)],
+        _ => vec![vec![Input::Text(text.into())]],
+    }
+}
+
+/// Whether a field kept all that was typed, though it may have changed the case or added punctuation or padding.
+fn keeps(holds: &str, typed: &str, max_length: Option<u32>) -> bool {
+    let essence = |text: &str| {
+        text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
+    };
+    let cut_off =
+        max_length.is_some_and(|most| typed.encode_utf16().count() > most as usize && typed.starts_with(holds));
+    let (holds_essence, typed_essence) = (essence(holds), essence(typed));
+    !cut_off
+        && if typed_essence.is_empty() {
+            holds_essence.is_empty() && holds.contains(typed.trim())
+        } else {
+            holds_essence.contains(&typed_essence)
+        }
+}
+
+impl Turn<'_> {
+    pub(super) async fn type_text(&mut self, typing: Typing) -> Result<Show> {
+        let (frame, prepared, text) = self.enter_text(&typing).await?;
+        if typing.submit {
+            self.read_back(&frame, &prepared, &text).await?;
+            self.did = Some(Did::Typed { target: prepared.field.clone(), submitted: true });
+            self.midway = false;
+            self.send(&frame.clone().into(), &Key::named("Enter").press()).await?;
+            self.settle(&frame, false).await?;
+        } else {
+            self.settle(&frame, false).await?;
+            // Key by key, the text may be spread over several fields, or end in a newline that submits it.
+            let moved_on = typing.key_by_key
+                && (text.ends_with('\n')
+                    || self.focus(&frame).await.is_none_or(|focus| focus.number != prepared.field.number));
+            if !moved_on {
+                self.read_back(&frame, &prepared, &text).await?;
+                return Ok(Show::ChangesIfAny);
+            }
+        }
+        Ok(Show::Changes)
+    }
+
+    /// Replaces the field's content, and returns the text that it should now hold.
+    pub(super) async fn enter_text(&mut self, typing: &Typing) -> Result<(Frame, Prepared, String)> {
+        let mut text = typing.text.replace("\r\n", "\n");
+        // Only fields that take a value whole need to see it, and theirs are short.
+        let whole = clip(&text, 100).into_owned();
+        let prepare = async |turn: &mut Self, located: &Located| {
+            turn.agent.tell(located.frame(), "reachField", located.request()).await?;
+            turn.record_before().await?;
+            let request = json!({ "target": located.element.number, "text": whole });
+            Ok((located.frame().clone(), turn.agent.ask::<Prepared>(located.frame(), "prepareField", request).await?))
+        };
+        let (frame, prepared) = self.when_ready(&typing.target, prepare).await?;
+        if prepared.password {
+            self.memory.passwords.add(&text);
+        }
+        self.did.get_or_insert(Did::Typed { target: prepared.field.clone(), submitted: false });
+        self.midway |= typing.submit || typing.key_by_key;
+        if let Some(set) = prepared.set.clone() {
+            return Ok((frame, prepared, set));
+        }
+        if !prepared.multiline && !typing.key_by_key {
+            text = text.trim_end_matches('\n').replace('\n', " ");
+        }
+        let surface = Surface::from(frame.clone());
+        if !text.is_empty() {
+            // A page that echoes its field must not show a password less its last character, which is not masked.
+            let whole = prepared.password && !typing.key_by_key;
+            for events in
+                if whole { vec![vec![Input::Text(text.clone())]] } else { keystrokes(&text, typing.key_by_key) }
+            {
+                self.send(&surface, &events).await?;
+            }
+        } else if !prepared.empty {
+            self.send(&surface, &Key::named("Backspace").press()).await?;
+        }
+        Ok((frame, prepared, text))
+    }
+
+    /// Fails if text was lost. A field that has left the page has taken its text with it.
+    pub(super) async fn read_back(&mut self, frame: &Frame, prepared: &Prepared, text: &str) -> Result<()> {
+        let Holding { value, max_length } =
+            match self.agent.ask(frame, "readField", json!({ "target": prepared.field.number })).await {
+                Err(error) if error.may_pass() || matches!(error, Error::TabClosed) => return Ok(()),
+                held => held?,
+            };
+        if value.split_whitespace().eq(text.split_whitespace()) {
+            return Ok(());
+        }
+        let holds = if prepared.password {
+            format!("{} characters", value.chars().count())
+        } else {
+            format!("{:?}", inert(&clip(&value, 200)))
+        };
+        if prepared.password || !keeps(&value, text, max_length) {
+            return Err(Error::TextLost { target: prepared.field.clone(), holds, max_length });
+        }
+        self.notes.push(Note::Reformatted { field: prepared.field.clone(), holds });
+        Ok(())
+    }
+
+    async fn focus(&self, frame: &Frame) -> Option<Element> {
+        self.agent.impatient().ask(frame, "focused", ()).await.ok().flatten()
+    }
+
+    /// The frame that has the keyboard, and the element in it.
+    async fn focused_frame(&self) -> (Frame, Option<Element>) {
+        let mut frame = self.top();
+        loop {
+            let focus = self.focus(&frame).await;
+            let inner = focus
+                .as_ref()
+                .filter(|focus| focus.role == "iframe")
+                .map(|focus| self.agent.child_frame(&frame, focus.number));
+            match futures::future::OptionFuture::from(inner).await {
+                Some(Ok(inner)) => frame = inner,
+                _ => return (frame, focus),
+            }
+        }
+    }
+
+    pub(super) async fn press(&mut self, chord: Chord) -> Result<Show> {
+        self.begin().await?;
+        let (frame, before) = self.focused_frame().await;
+        if !frame.is_top() {
+            self.agent.tell(&frame, "begin", json!({})).await?;
+        }
+        self.did = Some(Did::Pressed { chord: chord.clone(), focus: None });
+        self.send(&frame.clone().into(), &chord.events()).await?;
+        self.settle(&frame, chord.scrolls()).await?;
+        let (_, after) = self.focused_frame().await;
+        let focus = after.filter(|after| before.is_none_or(|before| before.number != after.number));
+        self.did = Some(Did::Pressed { chord, focus });
+        Ok(Show::Changes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reformatting_is_told_from_loss() {
+        for (holds, typed, max_length, kept) in [
+            ("(555) 123-4567", "5551234567", None, true),
+            ("ABC", "abc", None, true),
+            ("$12.00", "12", None, true),
+            ("12345", "1234567", Some(5), false),
+            ("12345", "12345!!", Some(5), false),
+            ("123", "a1b2c3", None, false),
+            ("", "?!", None, false),
+            ("old", "", None, false),
+        ] {
+            assert_eq!(keeps(holds, typed, max_length), kept, "{typed:?} became {holds:?}");
+        }
+    }
+}

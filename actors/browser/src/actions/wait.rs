@@ -1,0 +1,61 @@
+//! Waiting for a text to come or go, or for a time.
+
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::{Instant, sleep};
+
+use super::locate::Frames;
+use super::show::Show;
+use super::{Did, Turn, Wait};
+use crate::{Error, Result};
+
+impl Turn<'_> {
+    pub(super) async fn wait(&mut self, Wait { time, text, text_gone }: Wait) -> Result<Show> {
+        let start = Instant::now();
+        self.record_before().await?;
+        // Also makes a timeout show what the page did instead.
+        self.did = Some(Did::Waited(std::time::Duration::ZERO));
+        self.midway = true;
+        let conditions: Vec<_> =
+            [(text_gone, false), (text, true)].into_iter().filter_map(|(text, wanted)| Some((text?, wanted))).collect();
+        if conditions.is_empty() {
+            sleep(time.unwrap_or_default()).await;
+            self.arrive(&self.top()).await?;
+        }
+        let limit = time.unwrap_or(self.settings().timeout_navigation);
+        for (text, wanted) in conditions {
+            while self.shows(&text).await? != wanted {
+                if start.elapsed() >= limit {
+                    return Err(Error::TimedOut {
+                        what: format!("{text:?} did not {}", if wanted { "appear" } else { "go away" }),
+                        limit,
+                    });
+                }
+                self.next_change(&self.top()).await?;
+            }
+        }
+        self.did = Some(Did::Waited(start.elapsed()));
+        Ok(Show::Changes)
+    }
+
+    /// Whether any frame of the page shows the text.
+    pub(super) async fn shows(&mut self, text: &str) -> Result<bool> {
+        #[derive(Default, Deserialize)]
+        struct Answer {
+            shown: bool,
+            frames: Vec<u64>,
+        }
+        self.across_documents(async |turn| {
+            let mut frames = Frames::new(turn.top(), ());
+            while let Some((place, ())) = frames.next() {
+                let answer: Answer = place.ask(&turn.agent, "shows", json!({ "text": text })).await?;
+                if answer.shown {
+                    return Ok(true);
+                }
+                frames.add(&turn.agent, &place, &answer.frames, ()).await;
+            }
+            Ok(false)
+        })
+        .await
+    }
+}

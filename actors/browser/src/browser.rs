@@ -1,0 +1,110 @@
+//! One session's running browser.
+
+use std::sync::Arc;
+
+use crate::actions::{Action, Outcome, TabSummary, Turn, Unfinished};
+use crate::engine::{self, Engine, Frame, TabId, World};
+use crate::journal::Journal;
+use crate::view::lines::Line;
+use crate::{Media, Memory, Result, Settings, Size};
+
+pub struct Browser {
+    pub(crate) engine: Arc<dyn Engine>,
+    pub(crate) journal: Journal,
+    pub(crate) settings: Arc<Settings>,
+    /// The tab that actions apply to.
+    pub(crate) tab: tokio::sync::watch::Sender<TabId>,
+    pub(crate) seen: Option<Seen>,
+    pub(crate) viewport: Size,
+    pub(crate) media: Media,
+    /// The frame that last asked for files.
+    pub(crate) chooser: Option<Frame>,
+    /// What an action that was cut short left for the next moment.
+    pub(crate) unfinished: Option<Unfinished>,
+}
+
+/// The document that the client was last shown.
+pub(crate) struct Seen {
+    pub document: String,
+    pub url: String,
+    /// What the next changes are measured against, if it is known.
+    pub lines: Option<Vec<Line>>,
+}
+
+/// A look at a browser that needs no turn at it.
+#[derive(Clone)]
+pub struct Observer {
+    journal: Journal,
+    tab: tokio::sync::watch::Receiver<TabId>,
+}
+
+impl Browser {
+    /// Starts a browser with one blank tab.
+    pub async fn launch(settings: Arc<Settings>) -> Result<Self> {
+        let journal = Journal::new(settings.max_history);
+        let engine: Arc<dyn Engine> = engine::launch(&settings, &journal).await?.into();
+        let tab = tokio::sync::watch::Sender::new(engine.open_tab(None).await?);
+        journal.write(|state| state.incidents.clear());
+        Ok(Self {
+            engine,
+            journal,
+            viewport: settings.viewport,
+            settings,
+            tab,
+            seen: None,
+            media: Media::default(),
+            chooser: None,
+            unfinished: None,
+        })
+    }
+
+    /// Performs an action. If the future is dropped, nothing more of it happens, and [`Self::tidy`] should follow.
+    pub async fn run(&mut self, action: Action, memory: &mut Memory, files: &dyn crate::FileStore) -> Outcome {
+        Turn::new(self, memory, files).run(action).await
+    }
+
+    /// Lets go of whatever an interrupted action still holds: a button, a navigation, a running script.
+    pub async fn tidy(&mut self) {
+        if let Some(unfinished) = self.unfinished.take() {
+            unfinished.undo(self).await;
+        }
+    }
+
+    pub fn observer(&self) -> Observer {
+        Observer { journal: self.journal.clone(), tab: self.tab.subscribe() }
+    }
+
+    pub async fn user_agent(&self) -> Result<String> {
+        self.engine.evaluate(&self.tab().top(), World::Agent, "navigator.userAgent").await
+    }
+
+    pub fn process_id(&self) -> Option<u32> {
+        self.engine.process_id()
+    }
+
+    pub async fn close(self) {
+        self.engine.close().await;
+    }
+
+    pub(crate) fn tab(&self) -> TabId {
+        self.tab.borrow().clone()
+    }
+}
+
+impl Observer {
+    pub fn tabs(&self) -> Vec<TabSummary> {
+        let current = self.tab.borrow().clone();
+        self.journal.read(|state| {
+            state.tabs.iter().enumerate().map(|(index, tab)| TabSummary::new(index, tab, &current)).collect()
+        })
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.journal.read(|state| state.gone)
+    }
+
+    /// Resolves when the browser's process has ended, for whatever reason.
+    pub async fn gone(&self) {
+        self.journal.wait(|state| state.gone.then_some(())).await;
+    }
+}

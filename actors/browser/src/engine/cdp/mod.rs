@@ -1,0 +1,294 @@
+//! Chromium, Chrome and Edge, over the Chrome DevTools Protocol.
+
+mod console;
+mod devices;
+mod events;
+mod host;
+mod scripts;
+mod targets;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use chromiumoxide::cdp::browser_protocol::{browser, dom, emulation, input, network, page, target};
+use chromiumoxide::cdp::js_protocol::runtime;
+use futures::future::{join_all, try_join_all};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use self::devices::Devices;
+use self::host::{Host, Session};
+use self::targets::Tenant;
+use super::detect::Installation;
+use super::input::{Input, Point};
+use super::rpc::lock;
+use super::{Body, Capture, Engine, Frame, FrameId, ImageFormat, Media, Navigation, Surface, TabId, World};
+use crate::journal::{Departure, Journal};
+use crate::{Error, Result, Settings, Size};
+
+pub struct Chromium {
+    host: Host,
+    tenant: Tenant,
+    /// Browser contexts, by the name that the client gave them.
+    contexts: tokio::sync::Mutex<HashMap<Option<String>, browser::BrowserContextId>>,
+    devices: Mutex<Devices>,
+}
+
+impl Chromium {
+    pub async fn launch(installation: &Installation, settings: &Arc<Settings>, journal: &Journal) -> Result<Self> {
+        let host = Host::launch(installation, settings).await?;
+        let tenant = Tenant {
+            journal: journal.clone(),
+            settings: settings.clone(),
+            downloads: host.folder.path().join("downloads"),
+        };
+        Ok(Self { host, tenant, contexts: Default::default(), devices: Mutex::default() })
+    }
+
+    fn session(&self, tab: &TabId) -> Result<Session> {
+        lock(&self.host.targets).rooted_at(&tab.top().id).ok_or(Error::TabClosed)
+    }
+
+    fn sessions(&self, tab: &TabId) -> Vec<Session> {
+        lock(&self.host.targets).sessions_of(tab)
+    }
+
+    /// The browser context of that name, made on first use.
+    async fn context(&self, name: Option<&str>) -> Result<browser::BrowserContextId> {
+        let mut contexts = self.contexts.lock().await;
+        let name = name.map(str::to_owned);
+        if let Some(id) = contexts.get(&name) {
+            return Ok(id.clone());
+        }
+        let create = target::CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
+        let target::CreateBrowserContextReturns { browser_context_id: id } = self.host.browser.ask(create).await?;
+        lock(&self.host.targets).tenants.insert(id.inner().clone(), self.tenant.clone());
+        self.host.browser.post(browser::SetDownloadBehaviorParams {
+            behavior: browser::SetDownloadBehaviorBehavior::AllowAndName,
+            browser_context_id: Some(id.clone()),
+            download_path: Some(self.tenant.downloads.display().to_string()),
+            events_enabled: Some(true),
+        });
+        contexts.insert(name, id.clone());
+        Ok(id)
+    }
+
+    async fn traverse(&self, session: &Session, step: isize) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct History {
+            current_index: usize,
+            entries: Vec<Entry>,
+        }
+        #[derive(Deserialize)]
+        struct Entry {
+            id: i64,
+        }
+        let history: History = session.ask(page::GetNavigationHistoryParams::default()).await?;
+        let entry = history.current_index.checked_add_signed(step).and_then(|index| history.entries.get(index));
+        session.tell(page::NavigateToHistoryEntryParams::new(entry.ok_or(Error::NoHistory)?.id)).await
+    }
+}
+
+fn decode_base64(data: &str) -> Result<Vec<u8>> {
+    BASE64_STANDARD.decode(data).map_err(|error| Error::Protocol(error.to_string()))
+}
+
+fn path_names(paths: &[PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| path.display().to_string()).collect()
+}
+
+#[async_trait]
+impl Engine for Chromium {
+    async fn open_tab(&self, context: Option<&str>) -> Result<TabId> {
+        let browser_context_id = Some(self.context(context).await?);
+        let create =
+            target::CreateTargetParams { browser_context_id, ..target::CreateTargetParams::new("about:blank") };
+        let created: target::CreateTargetReturns = self.host.browser.ask(create).await?;
+        let tab = TabId(created.target_id.inner().as_str().into());
+        let attached = self
+            .tenant
+            .journal
+            .wait(|state| if state.gone { Some(Err(Error::Crashed)) } else { state.tab(&tab).map(|_| Ok(())) });
+        attached.await.map(|()| tab)
+    }
+
+    async fn close_tab(&self, tab: &TabId) -> Result<()> {
+        self.host.browser.tell(target::CloseTargetParams::new(tab.0.to_string())).await
+    }
+
+    async fn activate(&self, tab: &TabId) -> Result<()> {
+        self.host.browser.tell(target::ActivateTargetParams::new(tab.0.to_string())).await
+    }
+
+    async fn navigate(&self, tab: &TabId, to: &Navigation) -> Result<()> {
+        let session = self.session(tab)?;
+        let journal = &self.tenant.journal;
+        if !matches!(to, Navigation::To(_)) {
+            // These commands are acknowledged before the navigation begins.
+            journal.write_tab(tab, |known| {
+                drop(known.leaving.insert(tab.top().id, Departure::new(known.url.clone(), None)))
+            });
+        }
+        match to {
+            Navigation::To(url) => {
+                let failed = |reason| Error::Navigation { url: url.clone(), reason };
+                match session.ask::<page::NavigateReturns, _>(page::NavigateParams::new(url)).await {
+                    // A download or a 204 is aborted too, and leaves the page as it was.
+                    Ok(went) => {
+                        went.error_text.filter(|reason| reason != "net::ERR_ABORTED").map(failed).map_or(Ok(()), Err)
+                    }
+                    Err(Error::Protocol(reason)) => Err(failed(reason)),
+                    Err(error) => Err(error),
+                }
+            }
+            Navigation::Back => self.traverse(&session, -1).await,
+            Navigation::Forward => self.traverse(&session, 1).await,
+            Navigation::Reload => session.tell(page::ReloadParams::default()).await,
+        }
+    }
+
+    async fn stop_loading(&self, tab: &TabId) -> Result<()> {
+        self.session(tab)?.tell(page::StopLoadingParams::default()).await
+    }
+
+    async fn evaluate(&self, frame: &Frame, world: World, expression: &str) -> Result<String> {
+        scripts::text(&self.host, frame, world, expression).await
+    }
+
+    async fn child_frame(&self, frame: &Frame, element: &str) -> Result<Frame> {
+        #[derive(Deserialize)]
+        struct Described {
+            node: Node,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Node {
+            frame_id: Option<FrameId>,
+        }
+        let describe = |object_id| dom::DescribeNodeParams { object_id, ..Default::default() };
+        let Described { node } = scripts::with_element(&self.host, frame, element, describe).await?;
+        Ok(Frame { tab: frame.tab.clone(), id: node.frame_id.ok_or(Error::DocumentGone)? })
+    }
+
+    async fn input(&self, surface: &Surface, events: &[Input]) -> Result<()> {
+        let session = self.session(&surface.frame.tab)?;
+        let sent: Vec<_> = {
+            let mut devices = lock(&self.devices);
+            events.iter().map(|event| devices.send(&session, event)).collect()
+        };
+        try_join_all(sent).await.map(drop)
+    }
+
+    async fn set_files(&self, frame: &Frame, element: &str, paths: &[PathBuf]) -> Result<()> {
+        let set = |object_id| dom::SetFileInputFilesParams {
+            object_id,
+            ..dom::SetFileInputFilesParams::new(path_names(paths))
+        };
+        scripts::with_element::<IgnoredAny, _>(&self.host, frame, element, set).await.map(drop)
+    }
+
+    async fn capture(&self, tab: &TabId, Capture { area, viewport, format }: Capture) -> Result<Vec<u8>> {
+        #[derive(Deserialize)]
+        struct Captured {
+            data: String,
+        }
+        let command = page::CaptureScreenshotParams {
+            format: Some(match format {
+                ImageFormat::Png => page::CaptureScreenshotFormat::Png,
+                ImageFormat::Jpeg => page::CaptureScreenshotFormat::Jpeg,
+                ImageFormat::Webp => page::CaptureScreenshotFormat::Webp,
+            }),
+            clip: (area != viewport).then_some(page::Viewport {
+                x: area.x,
+                y: area.y,
+                width: area.width,
+                height: area.height,
+                scale: 1.0,
+            }),
+            capture_beyond_viewport: Some(!viewport.contains(area)),
+            optimize_for_speed: Some(true),
+            ..Default::default()
+        };
+        decode_base64(&self.session(tab)?.ask::<Captured, _>(command).await?.data)
+    }
+
+    async fn set_viewport(&self, tab: &TabId, size: Size) -> Result<()> {
+        self.session(tab)?.tell(targets::viewport(size)).await
+    }
+
+    async fn answer_dialog(&self, tab: &TabId, accept: bool, text: Option<&str>) -> Result<()> {
+        self.session(tab)?
+            .tell(page::HandleJavaScriptDialogParams { accept, prompt_text: text.map(str::to_owned) })
+            .await
+    }
+
+    async fn close(&self) {
+        self.host.close().await;
+    }
+
+    fn folder(&self) -> &Path {
+        self.host.folder.path()
+    }
+
+    fn process_id(&self) -> Option<u32> {
+        Some(self.host.process.id())
+    }
+
+    async fn body(&self, tab: &TabId, request: &str, which: Body) -> Result<Option<Vec<u8>>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Content {
+            #[serde(alias = "postData")]
+            body: String,
+            #[serde(default)]
+            base64_encoded: bool,
+        }
+        // Only the process that made the request has it.
+        for session in self.sessions(tab) {
+            let content: Result<Content> = match which {
+                Body::Request => session.ask(network::GetRequestPostDataParams::new(request.to_owned())).await,
+                Body::Response => session.ask(network::GetResponseBodyParams::new(request.to_owned())).await,
+            };
+            if let Ok(Content { body, base64_encoded }) = content {
+                return if base64_encoded { decode_base64(&body) } else { Ok(body.into_bytes()) }.map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    async fn emulate_media(&self, tab: &TabId, media: &Media) -> Result<()> {
+        let features = media.features.iter().map(|(name, value)| emulation::MediaFeature::new(*name, value)).collect();
+        let command = emulation::SetEmulatedMediaParams { media: media.kind.clone(), features: Some(features) };
+        self.sessions(tab).iter().for_each(|session| session.post(command.clone()));
+        self.session(tab)?.tell(command).await
+    }
+
+    async fn drop_at(&self, tab: &TabId, at: Point, paths: &[PathBuf], data: &[(String, String)]) -> Result<()> {
+        const COPY_LINK_OR_MOVE: i64 = 1 | 2 | 16;
+        let items: Vec<_> = data.iter().map(|(mime_type, data)| input::DragDataItem::new(mime_type, data)).collect();
+        // The generated type leaves out an empty list of items, which the browser requires.
+        let payload = json!({ "items": items, "files": path_names(paths), "dragOperationsMask": COPY_LINK_OR_MOVE });
+        let Session { rpc, id } = self.session(tab)?;
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            let event = json!({ "type": kind, "x": at.x, "y": at.y, "data": payload });
+            rpc.send::<IgnoredAny, _>(id.as_ref(), input::DispatchDragEventParams::IDENTIFIER, event).await?;
+        }
+        Ok(())
+    }
+
+    async fn stop_scripts(&self, tab: &TabId) -> Result<()> {
+        let stop = |session: Session| {
+            session.post(runtime::TerminateExecutionParams::default());
+            // Where no script is running, the next one is stopped instead. This is that one.
+            session.tell(runtime::EvaluateParams::new("0"))
+        };
+        join_all(self.sessions(tab).into_iter().map(stop)).await;
+        Ok(())
+    }
+}

@@ -1,0 +1,257 @@
+//! Keeps track of a Chromium's tabs, frames and script contexts, and sets up each new one.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use chromiumoxide::cdp::browser_protocol::{emulation, log, network, page, target};
+use chromiumoxide::cdp::js_protocol::runtime;
+use serde::Deserialize;
+
+use super::events;
+use super::host::Session;
+use crate::engine::rpc::Event;
+use crate::engine::{Frame, FrameId, TabId, World};
+use crate::journal::{Download, DownloadState, Journal};
+use crate::page::{AGENT, PROBE};
+use crate::{Error, Result, Settings, Size};
+
+pub const AGENT_WORLD: &str = "troupe";
+/// Of the response bodies that the browser keeps, per tab.
+const BODY_BUFFER: i64 = 32 << 20;
+
+/// Whom a browser context belongs to.
+#[derive(Clone)]
+pub struct Tenant {
+    pub journal: Journal,
+    pub settings: Arc<Settings>,
+    pub downloads: PathBuf,
+}
+
+/// A tab, or a frame or worker of one that lives in another process.
+pub struct Target {
+    pub session: Session,
+    pub tab: TabId,
+    pub tenant: Tenant,
+    /// The frame at its root.
+    root: FrameId,
+}
+
+impl Target {
+    pub fn is_tab(&self) -> bool {
+        self.root.0 == self.tab.0
+    }
+}
+
+struct Context {
+    session: Session,
+    unique_id: String,
+}
+
+pub struct Targets {
+    browser: Session,
+    /// By browser context.
+    pub tenants: HashMap<String, Tenant>,
+    /// By session.
+    targets: HashMap<Arc<str>, Target>,
+    contexts: HashMap<(FrameId, World), Context>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TargetInfo {
+    target_id: Arc<str>,
+    r#type: String,
+    url: String,
+    #[serde(default)]
+    browser_context_id: String,
+    subtype: Option<String>,
+}
+
+impl Targets {
+    pub fn new(browser: Session) -> Self {
+        Self { browser, tenants: HashMap::new(), targets: HashMap::new(), contexts: HashMap::new() }
+    }
+
+    /// The session of the tab or out-of-process frame with this id.
+    pub fn rooted_at(&self, frame: &FrameId) -> Option<Session> {
+        self.targets.values().find(|target| target.root == *frame).map(|target| target.session.clone())
+    }
+
+    pub fn sessions_of(&self, tab: &TabId) -> Vec<Session> {
+        self.targets.values().filter(|target| target.tab == *tab).map(|target| target.session.clone()).collect()
+    }
+
+    pub fn context(&self, frame: &Frame, world: World) -> Option<(Session, String)> {
+        self.contexts
+            .get(&(frame.id.clone(), world))
+            .map(|context| (context.session.clone(), context.unique_id.clone()))
+    }
+
+    pub fn disconnect(&mut self) {
+        for tenant in self.tenants.values() {
+            tenant.journal.write(|state| state.gone = true);
+        }
+        self.targets.clear();
+        self.contexts.clear();
+    }
+
+    pub fn apply(&mut self, event: &Event) -> Result<()> {
+        match event.method {
+            "Target.attachedToTarget" => self.attach(event)?,
+            "Target.detachedFromTarget" => self.detach(event)?,
+            "Runtime.executionContextCreated" => self.add_context(event)?,
+            "Runtime.executionContextDestroyed" => {
+                let gone: runtime::EventExecutionContextDestroyed = event.params()?;
+                self.contexts.retain(|_, context| context.unique_id != gone.execution_context_unique_id);
+            }
+            "Runtime.executionContextsCleared" => self.forget_contexts(event.session),
+            "Browser.downloadWillBegin" | "Browser.downloadProgress" => self.download(event)?,
+            _ => {
+                if let Some(target) = event.session.and_then(|session| self.targets.get(session)) {
+                    events::record(target, event)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn forget_contexts(&mut self, session: Option<&str>) {
+        self.contexts.retain(|_, context| context.session.id.as_deref() != session);
+    }
+
+    fn attach(&mut self, event: &Event) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Attached {
+            session_id: Arc<str>,
+            target_info: TargetInfo,
+        }
+        let Attached { session_id, target_info: info } = event.params()?;
+        let session = Session { rpc: self.browser.rpc.clone(), id: Some(session_id.clone()) };
+        let parent = event.session.and_then(|session| self.targets.get(session));
+        let owner = match (info.r#type.as_str(), parent) {
+            ("page", None) if info.subtype.is_none() => {
+                self.tenants.get(&info.browser_context_id).map(|tenant| (TabId(info.target_id.clone()), tenant.clone()))
+            }
+            ("iframe" | "worker", Some(parent)) => Some((parent.tab.clone(), parent.tenant.clone())),
+            _ => None,
+        };
+        let Some((tab, tenant)) = owner else {
+            session.post(runtime::RunIfWaitingForDebuggerParams::default());
+            let detach = target::DetachFromTargetParams { session_id: Some(session_id.to_string().into()) };
+            parent.map_or(&self.browser, |parent| &parent.session).post(detach);
+            return Ok(());
+        };
+        prepare(&session, &info.r#type, &tenant.settings);
+        if info.r#type == "page" {
+            tenant.journal.write(|state| state.add_tab(tab.clone(), info.url));
+        }
+        self.targets.insert(session_id, Target { session, tab, tenant, root: FrameId(info.target_id) });
+        Ok(())
+    }
+
+    fn detach(&mut self, event: &Event) -> Result<()> {
+        let detached: target::EventDetachedFromTarget = event.params()?;
+        let session = detached.session_id.as_ref();
+        let Some(target) = self.targets.remove(session) else { return Ok(()) };
+        let mut ended = vec![Arc::from(session)];
+        if target.is_tab() {
+            target.tenant.journal.write(|state| state.remove_tab(&target.tab));
+            ended.extend(self.targets.extract_if(|_, other| other.tab == target.tab).map(|(session, _)| session));
+        }
+        for session in ended {
+            self.forget_contexts(Some(&session));
+            self.browser.rpc.fail_session(&session, &Error::DocumentGone);
+        }
+        Ok(())
+    }
+
+    fn add_context(&mut self, event: &Event) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Place {
+            frame_id: FrameId,
+            is_default: bool,
+        }
+        let runtime::EventExecutionContextCreated { context } = event.params()?;
+        let place = context.aux_data.and_then(|data| serde_json::from_value::<Place>(data).ok());
+        let target = event.session.and_then(|session| self.targets.get(session));
+        if let (Some(place), Some(target)) = (place, target)
+            && (place.is_default || context.name == AGENT_WORLD)
+        {
+            let world = if place.is_default { World::Page } else { World::Agent };
+            self.contexts.insert(
+                (place.frame_id, world),
+                Context { session: target.session.clone(), unique_id: context.unique_id },
+            );
+        }
+        Ok(())
+    }
+
+    fn download(&self, event: &Event) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Progress {
+            guid: String,
+            frame_id: Option<FrameId>,
+            suggested_filename: Option<String>,
+            state: Option<String>,
+        }
+        let Progress { guid, frame_id, suggested_filename, state } = event.params()?;
+        if let (Some(frame), Some(name)) = (frame_id, suggested_filename) {
+            let session =
+                self.contexts.get(&(frame.clone(), World::Page)).and_then(|context| context.session.id.as_ref());
+            let target = self.targets.iter().find(|(id, target)| target.root == frame || Some(*id) == session);
+            if let Some((_, target)) = target {
+                target.tenant.journal.write(|journal| {
+                    journal.downloads.push(Download::new(guid, name));
+                    journal.tab_mut(&target.tab).map(|tab| tab.leaving.remove(&frame));
+                });
+            }
+            return Ok(());
+        }
+        for tenant in self.tenants.values() {
+            let ending = match state.as_deref() {
+                Some("completed") => DownloadState::Done(tenant.downloads.join(&guid)),
+                Some("canceled") => DownloadState::Failed,
+                _ => break,
+            };
+            tenant.journal.write(|journal| journal.end_download(&guid, ending));
+        }
+        Ok(())
+    }
+}
+
+pub fn viewport(size: Size) -> emulation::SetDeviceMetricsOverrideParams {
+    emulation::SetDeviceMetricsOverrideParams::new(size.width, size.height, 1.0, false)
+}
+
+/// Everything goes out together, ahead of the target's first script.
+fn prepare(session: &Session, kind: &str, settings: &Settings) {
+    if kind != "worker" {
+        session.post(page::EnableParams::default());
+        session.post(log::EnableParams::default());
+        for (script, world_name) in [(&*AGENT, Some(AGENT_WORLD.to_owned())), (&*PROBE, None)] {
+            let script = page::AddScriptToEvaluateOnNewDocumentParams::new(format!("({script})()"));
+            session.post(page::AddScriptToEvaluateOnNewDocumentParams {
+                world_name,
+                run_immediately: Some(true),
+                ..script
+            });
+        }
+    }
+    if kind == "page" {
+        session.post(viewport(settings.viewport));
+        session.post(emulation::SetFocusEmulationEnabledParams::new(true));
+    }
+    session.post(runtime::EnableParams::default());
+    session.post(network::EnableParams {
+        max_total_buffer_size: Some(BODY_BUFFER),
+        max_resource_buffer_size: Some(BODY_BUFFER / 2),
+        max_post_data_size: Some(1),
+        ..Default::default()
+    });
+    drop(session.auto_attach());
+    session.post(runtime::RunIfWaitingForDebuggerParams::default());
+}

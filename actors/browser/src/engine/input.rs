@@ -1,0 +1,221 @@
+//! Pointer and keyboard events, and the names that people give to keys.
+
+use std::fmt;
+use std::str::FromStr;
+
+use chromiumoxide::keys::USKEYBOARD_LAYOUT;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Button {
+    #[default]
+    Left,
+    Middle,
+    Right,
+}
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    Move(Point),
+    /// `clicks` is 2 for the second press of a double click.
+    Press {
+        button: Button,
+        clicks: u8,
+    },
+    Release {
+        button: Button,
+        clicks: u8,
+    },
+    KeyDown(Key),
+    KeyUp(Key),
+    /// Entered whole, as by an input method, where the engine can; else key by key.
+    Text(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Modifier {
+    Alt,
+    Control,
+    Meta,
+    Shift,
+}
+
+impl Modifier {
+    /// The one that shortcuts use on this platform.
+    pub const SHORTCUT: Self = if cfg!(target_os = "macos") { Self::Meta } else { Self::Control };
+
+    pub fn key(self) -> Key {
+        Key::named(match self {
+            Self::Alt => "Alt",
+            Self::Control => "Control",
+            Self::Meta => "Meta",
+            Self::Shift => "Shift",
+        })
+    }
+}
+
+impl FromStr for Modifier {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.trim().to_lowercase().as_str() {
+            "alt" | "option" => Ok(Self::Alt),
+            "control" | "ctrl" => Ok(Self::Control),
+            "meta" | "cmd" | "command" | "super" | "win" => Ok(Self::Meta),
+            "shift" => Ok(Self::Shift),
+            "controlormeta" | "mod" => Ok(Self::SHORTCUT),
+            _ => Err(format!("{name:?} is not Alt, Control, ControlOrMeta, Meta or Shift")),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Key {
+    /// As in `KeyboardEvent.key`.
+    pub name: String,
+    pub code: &'static str,
+    pub key_code: i64,
+}
+
+impl Key {
+    /// A key by its exact name or character. One that a US keyboard lacks has no code.
+    pub fn named(name: &str) -> Self {
+        let mut known = USKEYBOARD_LAYOUT.iter().filter(|key| key.key == name);
+        let main = known
+            .clone()
+            .find(|key| !key.code.starts_with("Numpad") && !key.code.ends_with("Right") || key.code == name);
+        let (code, key_code) = main.or_else(|| known.next()).map_or(("", 0), |key| (key.code, key.key_code));
+        Self { name: name.to_owned(), code, key_code }
+    }
+
+    /// What pressing it types.
+    pub fn text(&self) -> Option<&str> {
+        if self.name == "Enter" { Some("\r") } else { (self.name.chars().count() == 1).then_some(&self.name) }
+    }
+
+    pub fn modifier(&self) -> Option<Modifier> {
+        self.name.parse().ok()
+    }
+
+    pub fn press(self) -> [Input; 2] {
+        [Input::KeyDown(self.clone()), Input::KeyUp(self)]
+    }
+}
+
+impl FromStr for Key {
+    type Err = String;
+
+    fn from_str(given: &str) -> Result<Self, String> {
+        let lower = given.to_lowercase().replace(['_', ' '], "");
+        let name = match (given, lower.as_str()) {
+            ("\n" | "\r", _) | (_, "return") => "Enter",
+            ("\t", _) => "Tab",
+            _ if given.chars().count() == 1 => return Ok(Self::named(given)),
+            (_, "esc") => "Escape",
+            (_, "del") => "Delete",
+            (_, "spacebar") => "Space",
+            (_, "pgup") => "PageUp",
+            (_, "pgdn") => "PageDown",
+            (_, "up" | "down" | "left" | "right") => &format!("Arrow{lower}"),
+            (_, other) => other,
+        };
+        if let Ok(modifier) = name.parse::<Modifier>() {
+            return Ok(modifier.key());
+        }
+        let by_name = USKEYBOARD_LAYOUT.iter().find(|key| key.key.eq_ignore_ascii_case(name));
+        let by_code = || USKEYBOARD_LAYOUT.iter().find(|key| !name.is_empty() && key.code.eq_ignore_ascii_case(name));
+        let unknown = || {
+            format!(
+                "{given:?} is not a key. Keys are single characters, or names such as Enter, ArrowDown, F5 or Control+a"
+            )
+        };
+        by_name.or_else(by_code).map(|key| Self::named(key.key)).ok_or_else(unknown)
+    }
+}
+
+/// A key with the modifiers held down for it, as in `Control+Shift+a`.
+#[derive(Clone, Debug)]
+pub struct Chord {
+    modifiers: Vec<Modifier>,
+    key: Key,
+}
+
+impl Chord {
+    /// Whether it may scroll the page, which shows only with the next frame.
+    pub(crate) fn scrolls(&self) -> bool {
+        matches!(self.key.name.as_str(), " " | "PageUp" | "PageDown" | "Home" | "End")
+            || self.key.name.starts_with("Arrow")
+    }
+
+    pub(crate) fn events(&self) -> Vec<Input> {
+        holding(&self.modifiers, self.key.clone().press())
+    }
+}
+
+impl FromStr for Chord {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        // The last character is never a separator, so that "Control++" works.
+        let last = text.char_indices().next_back().map_or(0, |(at, _)| at);
+        let Some(separator) = text[..last].rfind('+') else {
+            return Ok(Self { modifiers: Vec::new(), key: text.parse()? });
+        };
+        let modifiers = text[..separator].split('+').map(str::parse).collect::<Result<Vec<Modifier>, _>>()?;
+        let name = &text[separator + 1..];
+        let mut key: Key = if name.trim().is_empty() { name } else { name.trim() }.parse()?;
+        if key.name.len() == 1 {
+            let shifted = modifiers.contains(&Modifier::Shift);
+            key = Key::named(&if shifted { key.name.to_uppercase() } else { key.name.to_lowercase() });
+        }
+        Ok(Self { modifiers, key })
+    }
+}
+
+impl fmt::Display for Chord {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.modifiers.iter().try_for_each(|modifier| write!(f, "{modifier:?}+"))?;
+        f.write_str(if self.key.name == " " { "Space" } else { &self.key.name })
+    }
+}
+
+/// The events, between the pressing and the release of the modifiers.
+pub fn holding(modifiers: &[Modifier], events: impl IntoIterator<Item = Input>) -> Vec<Input> {
+    let down = modifiers.iter().map(|modifier| Input::KeyDown(modifier.key()));
+    let up = modifiers.iter().rev().map(|modifier| Input::KeyUp(modifier.key()));
+    down.chain(events).chain(up).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_read_as_people_write_them() {
+        for (given, meant) in [
+            ("enter", "Enter"),
+            ("Esc", "Escape"),
+            ("down", "ArrowDown"),
+            ("Page Down", "PageDown"),
+            ("space", "Space"),
+            ("ctrl + A", "Control+a"),
+            ("Shift+a", "Shift+A"),
+            ("Control++", "Control++"),
+            ("+", "+"),
+            ("KeyQ", "q"),
+            ("é", "é"),
+        ] {
+            assert_eq!(given.parse::<Chord>().unwrap().to_string(), meant);
+        }
+        for unknown in ["", "Entr", "Hyper+a", "hello"] {
+            assert!(unknown.parse::<Chord>().is_err(), "{unknown}");
+        }
+        assert_eq!((Key::named("Enter").code, Key::named("1").code), ("Enter", "Digit1"));
+    }
+}

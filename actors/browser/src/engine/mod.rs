@@ -1,0 +1,217 @@
+//! The primitives that every browser engine offers, shaped for classic WebDriver, the weakest of them.
+
+mod cdp;
+pub mod detect;
+pub mod input;
+pub mod process;
+mod rpc;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use self::input::{Input, Point};
+use crate::journal::Journal;
+use crate::{EngineKind, Error, Result, Settings, Size};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TabId(pub Arc<str>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FrameId(pub Arc<str>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub tab: TabId,
+    pub id: FrameId,
+}
+
+impl TabId {
+    /// A tab's top frame shares its id.
+    pub fn top(&self) -> Frame {
+        Frame { tab: self.clone(), id: FrameId(self.0.clone()) }
+    }
+}
+
+impl Frame {
+    pub fn is_top(&self) -> bool {
+        self.id.0 == self.tab.0
+    }
+}
+
+/// Where input is meant to land. Points are in the top frame's viewport.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    pub frame: Frame,
+    /// Where the frame's own viewport begins.
+    pub origin: Point,
+}
+
+impl From<Frame> for Surface {
+    fn from(frame: Frame) -> Self {
+        Self { frame, origin: Point::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum World {
+    Page,
+    /// Out of the page's reach, if the engine can arrange it.
+    Agent,
+}
+
+#[derive(Clone, Debug)]
+pub enum Navigation {
+    To(String),
+    Back,
+    Forward,
+    Reload,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Rect {
+    pub fn contains(self, inner: Self) -> bool {
+        let across = inner.x >= self.x && inner.x + inner.width <= self.x + self.width;
+        across && inner.y >= self.y && inner.y + inner.height <= self.y + self.height
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageFormat {
+    Png,
+    Jpeg,
+    Webp,
+}
+
+/// What to capture, in CSS pixels from the document's corner.
+#[derive(Clone, Copy, Debug)]
+pub struct Capture {
+    pub area: Rect,
+    pub viewport: Rect,
+    /// A wish: PNG is always acceptable.
+    pub format: ImageFormat,
+}
+
+/// Media features to emulate, by their CSS names, and the media type. An empty value ends an emulation.
+#[derive(Clone, Debug, Default)]
+pub struct Media {
+    pub kind: Option<String>,
+    pub features: Vec<(&'static str, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Body {
+    Request,
+    Response,
+}
+
+/// Something that not every engine can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ability {
+    Console,
+    Network,
+    EmulateMedia,
+    IsolatedTabs,
+    DropFromOutside,
+    StopScripts,
+}
+
+impl Ability {
+    /// An engine that has it.
+    pub fn engine(self) -> EngineKind {
+        EngineKind::Chromium
+    }
+}
+
+impl fmt::Display for Ability {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Console => "report console messages",
+            Self::Network => "report network requests",
+            Self::EmulateMedia => "emulate media features",
+            Self::IsolatedTabs => "isolate one tab from another",
+            Self::DropFromOutside => "drag from outside the page",
+            Self::StopScripts => "stop a running script",
+        })
+    }
+}
+
+/// One session's browser. What happens in it is written to the [`Journal`] that it was launched with.
+#[async_trait]
+pub trait Engine: Send + Sync {
+    /// Opens a blank tab, which the journal lists by the time this returns. Tabs of one `context` share cookies.
+    async fn open_tab(&self, context: Option<&str>) -> Result<TabId>;
+
+    async fn close_tab(&self, tab: &TabId) -> Result<()>;
+
+    async fn activate(&self, tab: &TabId) -> Result<()>;
+
+    /// Returns when the new document is there, or the journal shows the tab as leaving.
+    async fn navigate(&self, tab: &TabId, to: &Navigation) -> Result<()>;
+
+    /// Calls off the tab's navigation.
+    async fn stop_loading(&self, tab: &TabId) -> Result<()>;
+
+    /// Evaluates an expression whose value is a string, or a promise of one. A syntax error is [`Error::Threw`].
+    async fn evaluate(&self, frame: &Frame, world: World, expression: &str) -> Result<String>;
+
+    /// The frame inside the element that `element`, an expression in the agent's world, yields.
+    async fn child_frame(&self, frame: &Frame, element: &str) -> Result<Frame>;
+
+    /// Sends all the events, even if the returned future is dropped after its first poll.
+    async fn input(&self, surface: &Surface, events: &[Input]) -> Result<()>;
+
+    async fn set_files(&self, frame: &Frame, element: &str, paths: &[PathBuf]) -> Result<()>;
+
+    /// An encoded image of the area, in device pixels.
+    async fn capture(&self, tab: &TabId, capture: Capture) -> Result<Vec<u8>>;
+
+    async fn set_viewport(&self, tab: &TabId, size: Size) -> Result<()>;
+
+    async fn answer_dialog(&self, tab: &TabId, accept: bool, text: Option<&str>) -> Result<()>;
+
+    /// Ends the browser and removes its files.
+    async fn close(&self);
+
+    /// A private folder that the browser can read, and that goes when it does.
+    fn folder(&self) -> &Path;
+
+    /// The root of the browser's process tree.
+    fn process_id(&self) -> Option<u32>;
+
+    /// Fails if the journal does not cover this.
+    fn reports(&self, _what: Ability) -> Result<()> {
+        Ok(())
+    }
+
+    async fn body(&self, _tab: &TabId, _request: &str, _which: Body) -> Result<Option<Vec<u8>>> {
+        Err(Error::Unsupported(Ability::Network))
+    }
+
+    async fn emulate_media(&self, _tab: &TabId, _media: &Media) -> Result<()> {
+        Err(Error::Unsupported(Ability::EmulateMedia))
+    }
+
+    async fn drop_at(&self, _tab: &TabId, _at: Point, _paths: &[PathBuf], _data: &[(String, String)]) -> Result<()> {
+        Err(Error::Unsupported(Ability::DropFromOutside))
+    }
+
+    async fn stop_scripts(&self, _tab: &TabId) -> Result<()> {
+        Err(Error::Unsupported(Ability::StopScripts))
+    }
+}
+
+pub async fn launch(settings: &Arc<Settings>, journal: &Journal) -> Result<Box<dyn Engine>> {
+    let installation = detect::find_browser(settings)?;
+    Ok(Box::new(cdp::Chromium::launch(&installation, settings, journal).await?))
+}

@@ -1,0 +1,155 @@
+//! A browser's process group and private folder, neither of which outlives it.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::io::AsyncReadExt;
+use tokio::process::{Child, Command};
+use tokio::sync::{Mutex, watch};
+use tokio::time::timeout;
+
+use crate::{Error, Result};
+
+const FOLDER_PREFIX: &str = "troupe-browser-";
+const LOCK: &str = "lock";
+const KEPT_OUTPUT: usize = 1500;
+
+/// A temporary folder, locked for as long as it is in use so that a sweep can tell it from an abandoned one.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Folder {
+    pub fn new() -> Result<Self> {
+        let create = || {
+            let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+            let path = tempfile::Builder::new().prefix(FOLDER_PREFIX).permissions(private).tempdir()?.keep();
+            // The lock is held before it has the name that a sweep looks for.
+            let lock = File::create(path.join("unlocked"))?;
+            lock.lock()?;
+            fs::rename(path.join("unlocked"), path.join(LOCK))?;
+            io::Result::Ok(Self { path, _lock: lock })
+        };
+        create().map_err(|error| Error::Launch(format!("no folder in {}: {error}", std::env::temp_dir().display())))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub async fn remove(&self) {
+        let path = self.path.clone();
+        let _ = tokio::task::spawn_blocking(move || remove(&path)).await;
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        remove(&self.path);
+    }
+}
+
+fn remove(folder: &Path) {
+    // A process that is being killed can still add a file.
+    for _ in 0..20 {
+        match fs::remove_dir_all(folder) {
+            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => {
+                std::thread::sleep(Duration::from_millis(10))
+            }
+            _ => return,
+        }
+    }
+}
+
+/// Removes the folders of servers that were killed, and counts them.
+pub fn sweep_abandoned_folders() -> usize {
+    let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
+    let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(FOLDER_PREFIX));
+    let abandoned = |entry: &fs::DirEntry| match File::open(entry.path().join(LOCK)) {
+        Ok(lock) => lock.try_lock().is_ok(),
+        // Killed while it was making or removing the folder.
+        Err(_) => entry
+            .metadata()
+            .and_then(|about| about.modified())
+            .is_ok_and(|at| at.elapsed().is_ok_and(|age| age.as_secs() > 60)),
+    };
+    ours.filter(abandoned).map(|entry| remove(&entry.path())).count()
+}
+
+/// A program with all that it starts. Launchers are often shell scripts, so signals go to the group.
+#[derive(Debug)]
+pub struct Process {
+    id: u32,
+    child: Mutex<Option<Child>>,
+    output: watch::Receiver<Arc<str>>,
+}
+
+impl Process {
+    pub fn spawn(mut command: Command, folder: &Folder) -> Result<Self> {
+        command
+            .env("TMPDIR", folder.path())
+            .process_group(0)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
+        let program = command.as_std().get_program().to_string_lossy().into_owned();
+        let mut child = command.spawn().map_err(|error| Error::Launch(format!("{program}: {error}")))?;
+        let (latest, output) = watch::channel(Arc::from(""));
+        if let Some(mut stderr) = child.stderr.take() {
+            tokio::spawn(async move {
+                let mut kept = Vec::new();
+                while stderr.read_buf(&mut kept).await.is_ok_and(|count| count > 0) {
+                    kept.drain(..kept.len().saturating_sub(KEPT_OUTPUT));
+                    latest.send_replace(String::from_utf8_lossy(&kept).into());
+                }
+            });
+        }
+        Ok(Self { id: child.id().unwrap_or_default(), child: Mutex::new(Some(child)), output })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    fn signal(&self, signal: Signal) {
+        if let Some(group) = i32::try_from(self.id).ok().and_then(Pid::from_raw) {
+            let _ = kill_process_group(group, signal);
+        }
+    }
+
+    pub async fn kill(&self) {
+        // Until it is reaped, the leader keeps the group's id from being reused.
+        if let Some(mut child) = self.child.lock().await.take() {
+            self.signal(Signal::KILL);
+            let _ = child.wait().await;
+        }
+    }
+
+    /// Ends a program that failed to start, and explains the failure in its own words if it had any.
+    pub async fn failed(&self, cause: impl ToString) -> Error {
+        self.kill().await;
+        let mut output = self.output.clone();
+        let _ = timeout(Duration::from_millis(200), async { while output.changed().await.is_ok() {} }).await;
+        let said = crate::view::inert(&output.borrow());
+        Error::Launch(if said.is_empty() {
+            cause.to_string()
+        } else {
+            format!("{}. It said: {said}", cause.to_string())
+        })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if self.child.get_mut().is_some() {
+            self.signal(Signal::KILL);
+        }
+    }
+}

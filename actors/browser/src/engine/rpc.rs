@@ -1,0 +1,138 @@
+//! Matches replies to commands, for protocols that number them: CDP and WebDriver BiDi.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::{Error, Result, json};
+
+/// Locks state that stays valid whatever a panicking holder did.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Clone)]
+pub struct Rpc {
+    /// Unbounded, because a session sends only one action's commands at a time.
+    outgoing: mpsc::UnboundedSender<String>,
+    calls: Arc<Mutex<Calls>>,
+}
+
+#[derive(Default)]
+struct Calls {
+    last_id: u64,
+    closed: bool,
+    waiting: HashMap<u64, Waiting>,
+}
+
+struct Waiting {
+    session: Option<Arc<str>>,
+    reply: oneshot::Sender<Result<Box<RawValue>>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Command<'a, P> {
+    id: u64,
+    method: &'a str,
+    params: P,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session_id: Option<&'a str>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Envelope<'a> {
+    id: Option<u64>,
+    method: Option<&'a str>,
+    session_id: Option<&'a str>,
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
+    #[serde(borrow)]
+    result: Option<&'a RawValue>,
+    /// An object with a message in CDP; a code beside `message` in BiDi.
+    #[serde(borrow)]
+    error: Option<&'a RawValue>,
+    #[serde(borrow)]
+    message: Option<&'a RawValue>,
+}
+
+pub struct Event<'a> {
+    pub method: &'a str,
+    pub session: Option<&'a str>,
+    params: &'a RawValue,
+}
+
+impl Event<'_> {
+    pub fn params<T: DeserializeOwned>(&self) -> Result<T> {
+        json::decode(self.params.get())
+    }
+}
+
+impl Rpc {
+    /// The receiver yields the messages to write to the browser.
+    pub fn new() -> (Self, mpsc::UnboundedReceiver<String>) {
+        let (outgoing, messages) = mpsc::unbounded_channel();
+        (Self { outgoing, calls: Arc::default() }, messages)
+    }
+
+    /// Sends at once, so that commands can be pipelined. The reply may be ignored by dropping the future.
+    pub fn send<T: DeserializeOwned, P: Serialize>(
+        &self,
+        session: Option<&Arc<str>>,
+        method: &str,
+        params: P,
+    ) -> impl Future<Output = Result<T>> + use<T, P> {
+        let (reply, replied) = oneshot::channel();
+        let mut calls = lock(&self.calls);
+        calls.last_id += 1;
+        let id = calls.last_id;
+        let command = Command { id, method, params, session_id: session.map(|session| &**session) };
+        if !calls.closed && serde_json::to_string(&command).is_ok_and(|text| self.outgoing.send(text).is_ok()) {
+            if id.is_multiple_of(64) {
+                calls.waiting.retain(|_, waiting| !waiting.reply.is_closed());
+            }
+            calls.waiting.insert(id, Waiting { session: session.cloned(), reply });
+        }
+        async move { json::decode(replied.await.map_err(|_| Error::Crashed)??.get()) }
+    }
+
+    /// Takes one message from the browser, and returns it if it is an event.
+    pub fn receive<'a>(&self, text: &'a str) -> Option<Event<'a>> {
+        let envelope: Envelope = serde_json::from_str(text).ok()?;
+        let Some(id) = envelope.id else {
+            return Some(Event { method: envelope.method?, session: envelope.session_id, params: envelope.params? });
+        };
+        let waiting = lock(&self.calls).waiting.remove(&id)?;
+        let _ = waiting.reply.send(envelope.result.map(RawValue::to_owned).ok_or_else(|| refusal(&envelope)));
+        None
+    }
+
+    /// Fails the calls of a session that will answer no more.
+    pub fn fail_session(&self, session: &str, error: &Error) {
+        let mut calls = lock(&self.calls);
+        for (_, waiting) in calls.waiting.extract_if(|_, waiting| waiting.session.as_deref() == Some(session)) {
+            let _ = waiting.reply.send(Err(error.clone()));
+        }
+    }
+
+    /// Fails every call, now and later.
+    pub fn close(&self) {
+        let mut calls = lock(&self.calls);
+        calls.closed = true;
+        calls.waiting.clear();
+    }
+}
+
+fn refusal(envelope: &Envelope) -> Error {
+    let parts = [envelope.error, envelope.message].into_iter().flatten();
+    let words = parts.filter_map(|part| match json::decode(part.get()).ok()? {
+        serde_json::Value::String(text) => Some(text),
+        detail => Some(detail.get("message")?.as_str()?.to_owned()),
+    });
+    Error::Protocol(words.collect::<Vec<_>>().join(": "))
+}

@@ -1,0 +1,61 @@
+//! The files that go into a page or come out of one. Whoever owns the browser decides where they live.
+
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+
+use crate::Result;
+
+/// A file that a client supplies.
+#[derive(Clone, Debug)]
+pub enum FileSource {
+    Path(PathBuf),
+    Uri { uri: String, name: Option<String> },
+    Inline { name: String, mime_type: Option<String>, bytes: Vec<u8> },
+}
+
+/// A file that the browser produced.
+#[derive(Debug)]
+pub struct NewFile {
+    pub name: String,
+    /// The client chose the name, and expects a file of that name in its workspace, if it has one.
+    pub named_by_client: bool,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredFile {
+    pub name: String,
+    pub uri: String,
+    pub mime_type: String,
+    pub size: u64,
+    pub expires_at: String,
+    /// Its copy in the workspace.
+    pub path: Option<PathBuf>,
+}
+
+#[async_trait]
+pub trait FileStore: Send + Sync {
+    async fn store(&self, file: NewFile) -> Result<StoredFile>;
+
+    /// Takes over a finished download.
+    async fn adopt(&self, name: &str, path: &Path) -> Result<StoredFile>;
+
+    /// A path at which the browser can read the file, under its own name. `scratch` is an empty folder for copies.
+    async fn provide(&self, source: &FileSource, scratch: &Path) -> Result<PathBuf>;
+}
+
+/// The type that a file's name suggests.
+pub fn mime_type(name: &str) -> &'static str {
+    mime_guess::from_path(name).first_raw().unwrap_or("application/octet-stream")
+}
+
+/// Browsers take a file's type from its name, so a name with no extension gets the type's.
+pub fn name_for_type(name: String, mime_type: Option<&str>) -> String {
+    let extension = mime_type.filter(|_| !name.contains('.')).and_then(|mime_type| match mime_type {
+        "text/plain" => Some("txt"),
+        "image/jpeg" => Some("jpg"),
+        other => mime_guess::get_mime_extensions_str(other)?.first().copied(),
+    });
+    extension.map_or_else(|| name.clone(), |extension| format!("{name}.{extension}"))
+}

@@ -1,0 +1,155 @@
+// Watches the document between looks: what an action touched, what moves by itself, and what came and went.
+
+import { emit, on } from '../channel.js';
+import { closest, isVisible, lineage } from './dom.js';
+import { clip, inert, shownText } from './text.js';
+
+const NOTICES =
+  '[role=alert],[role=status],[aria-live]:not([aria-live=off]),output,[class*=toast i],[class*=snack i],[class*=notif i],[class*=flash i],[id*=toast i]';
+const CHANGES_BEFORE_RESTLESS = 3;
+const RESTLESS_FOR_MS = 5000;
+const MOST_MUTATED = 200;
+const MOST_NOTICES = 5;
+const MOST_NOTICE_CHECKS = 20;
+
+/** @type {WeakMap<Element, { count: number, last: number }>} */
+const ownChanges = new WeakMap();
+/**
+ * What the current action changed, with all ancestors.
+ * @type {WeakSet<Element>}
+ */
+let touched = new WeakSet();
+/**
+ * What changed since the last look.
+ * @type {Set<Element>}
+ */
+export const mutated = new Set();
+/** @type {Map<string, Element>} */
+const notices = new Map();
+/** @type {Set<() => void>} */
+const sleepers = new Set();
+export const lastChange = { own: -Infinity, caused: -Infinity };
+
+let probeSaysCaused = false;
+on('caused', () => (probeSaysCaused = true));
+on('progress', wake);
+
+function isActionRunning() {
+  probeSaysCaused = false;
+  emit('caused?');
+  return probeSaysCaused;
+}
+
+const observer = new MutationObserver((records) => {
+  const caused = isActionRunning();
+  const now = performance.now();
+  lastChange[caused ? 'caused' : 'own'] = now;
+  /** @type {Set<Element>} */
+  const changed = new Set();
+  const appended = new Set();
+  for (const { target, addedNodes } of records) {
+    const [element] = lineage(target instanceof ShadowRoot ? target.host : target);
+    if (!element) continue;
+    const added = [...addedNodes].filter((node) => node instanceof Element);
+    for (const each of added) if (element === document.body) appended.add(each);
+    for (const each of added.length ? added : [element]) if (changed.size < MOST_MUTATED) changed.add(each);
+    if (caused) touch(element);
+    else countOwnChange(element, now);
+  }
+  for (const element of changed) if (mutated.size < MOST_MUTATED) mutated.add(element);
+  [...changed].slice(0, MOST_NOTICE_CHECKS).forEach((element) => recordNotice(element, appended.has(element)));
+  wake();
+});
+
+/**
+ * @param {Element} element
+ * @param {number} now
+ */
+function countOwnChange(element, now) {
+  const before = ownChanges.get(element);
+  if (before?.last !== now)
+    ownChanges.set(element, { count: before && now - before.last < RESTLESS_FOR_MS ? before.count + 1 : 1, last: now });
+}
+
+/**
+ * @param {Element} element
+ * @param {boolean} appended It has just been added to the body, as an unmarked toast would be.
+ */
+function recordNotice(element, appended) {
+  if (!element.isConnected || element.childElementCount > 10) return;
+  const notice =
+    closest(element, (above) => above.matches(NOTICES)) ?? element.querySelector(NOTICES) ?? (appended && element);
+  if (
+    !notice ||
+    notice === document.body ||
+    (notice.textContent?.length ?? 0) > 1000 ||
+    isRestless(element) ||
+    !isVisible(notice)
+  )
+    return;
+  const text = shownText(notice);
+  if (text) notices.set(text, notice);
+  if (notices.size > MOST_NOTICES) notices.delete([...notices.keys()][0]);
+}
+
+/**
+ * Starts at the first look, not at the first byte: watching the parser would slow every page load.
+ * @param {Node} root
+ */
+export function watch(root) {
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+}
+
+/** @param {Element} element */
+export function touch(element) {
+  for (const above of lineage(element)) {
+    if (touched.has(above)) return;
+    touched.add(above);
+  }
+}
+
+export function forgetTouched() {
+  touched = new WeakSet();
+}
+
+/**
+ * Whether the element keeps changing with no help from the action.
+ * @param {Element} element
+ */
+export function isRestless(element) {
+  const own = ownChanges.get(element);
+  return (
+    !!own &&
+    own.count >= CHANGES_BEFORE_RESTLESS &&
+    performance.now() - own.last < RESTLESS_FOR_MS &&
+    !touched.has(element)
+  );
+}
+
+/** The notices that appeared since the last look and are gone already. */
+export function takePassingNotices() {
+  const gone = [...notices].filter(([text, element]) => !isVisible(element) || !shownText(element).includes(text));
+  notices.clear();
+  return gone.map(([text]) => clip(inert(text), 200));
+}
+
+export function wake() {
+  for (const sleeper of sleepers) sleeper();
+}
+
+/**
+ * Resolves at the next mutation or finished work. The limit covers changes that leave no trace, such as styles.
+ * @param {number} ms
+ * @returns {Promise<void>}
+ */
+export function nextChange(ms) {
+  return new Promise((resolve) => {
+    const done = () => {
+      sleepers.delete(done);
+      clearTimeout(timer);
+      resolve();
+    };
+    const timer = setTimeout(done, ms);
+    sleepers.add(done);
+  });
+}

@@ -1,0 +1,184 @@
+// The composed tree, with shadow roots and slots resolved, and what of it is rendered.
+
+import { emit, on } from '../channel.js';
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+/** @type {WeakSet<Node>} */
+const listenedTo = new WeakSet();
+const UNRENDERED = new Set([
+  'datalist',
+  'defs',
+  'desc',
+  'head',
+  'link',
+  'meta',
+  'noscript',
+  'script',
+  'style',
+  'symbol',
+  'template',
+  'title',
+]);
+
+on('controls', (_, nodes) => {
+  for (const node of nodes) {
+    if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
+    else listenedTo.add(node);
+  }
+});
+
+/** Fetches the listeners and closed roots that the probe has seen since the last time. */
+export function learnControls() {
+  emit('controls?');
+}
+
+/** @param {Element} element */
+export function hasListener(element) {
+  return listenedTo.has(element) || (element.hasAttributes() && element.matches(INLINE_HANDLERS));
+}
+const INLINE_HANDLERS =
+  '[onclick],[ondblclick],[oncontextmenu],[onmousedown],[onmouseup],[onmouseover],[onmouseenter],[ondrop]';
+
+/** @param {Element} element */
+export function shadowOf(element) {
+  return element.shadowRoot ?? closedRoots.get(element);
+}
+
+/** @param {Element} element */
+export function isUnrendered(element) {
+  return UNRENDERED.has(element.localName);
+}
+
+/**
+ * @param {Element} element
+ * @returns {Iterable<Node>}
+ */
+export function childrenOf(element) {
+  if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
+  if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(':scope > summary');
+  return (shadowOf(element) ?? element).childNodes;
+}
+
+/**
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+export function ownerOf(node) {
+  return node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement;
+}
+
+/**
+ * The node if it is an element, then its ancestors as they are rendered.
+ * @param {Node | null} node
+ * @returns {Generator<Element>}
+ */
+export function* lineage(node) {
+  for (; node; node = /** @type {Element} */ (node).assignedSlot ?? ownerOf(node))
+    if (node instanceof Element) yield node;
+}
+
+/**
+ * @param {Node | null} node
+ * @param {(element: Element) => unknown} wanted
+ */
+export function closest(node, wanted) {
+  for (const element of lineage(node)) if (wanted(element)) return element;
+  return undefined;
+}
+
+/**
+ * @param {Element} ancestor
+ * @param {Node | null} node
+ */
+export function encloses(ancestor, node) {
+  return !!closest(node, (element) => element === ancestor);
+}
+
+/**
+ * `querySelectorAll` that reaches into shadow roots.
+ * @param {Element | Document | ShadowRoot} scope
+ * @param {string} css
+ * @returns {Element[]}
+ */
+export function queryDeep(scope, css) {
+  let found = [...scope.querySelectorAll(css)];
+  const walker = document.createTreeWalker(scope, NodeFilter.SHOW_ELEMENT);
+  for (let node = /** @type {Node | null} */ (scope); node; node = walker.nextNode()) {
+    const root = node instanceof Element && shadowOf(node);
+    if (root) found = found.concat(queryDeep(root, css));
+  }
+  return found;
+}
+
+/**
+ * The innermost element at a point of the viewport.
+ * @param {number} x
+ * @param {number} y
+ */
+export function elementAt(x, y) {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
+  return hit;
+}
+
+export function focusedElement() {
+  let focused = document.activeElement;
+  for (let inner; focused && (inner = shadowOf(focused)?.activeElement);) focused = inner;
+  return focused === document.body ? null : focused;
+}
+
+/**
+ * The boxes that an element takes up. One with no box of its own has those of its content.
+ * @param {Element} element
+ */
+export function boxesOf(element) {
+  const solid = (/** @type {Element | Range} */ of) =>
+    [...of.getClientRects()].filter((box) => box.width && box.height);
+  const own = solid(element);
+  if (own.length || !element.firstChild || getComputedStyle(element).overflowY !== 'visible') return own;
+  const content = document.createRange();
+  content.selectNodeContents(element);
+  return solid(content);
+}
+
+/** @param {Element} element */
+export function isVisible(element) {
+  const style = getComputedStyle(element);
+  if (style.visibility !== 'visible' || (style.display !== 'contents' && !element.checkVisibility())) return false;
+  return boxesOf(element).length > 0;
+}
+
+/** @param {Element} element */
+export function isFrame(element) {
+  return element.localName === 'iframe' || element.localName === 'frame';
+}
+
+/**
+ * The control that a label stands for, or the element itself.
+ * @param {Element} element
+ * @returns {Element}
+ */
+export function controlOf(element) {
+  if (element.matches('input,select,textarea,button,a[href]')) return element;
+  return element.closest('label')?.control ?? element;
+}
+
+/**
+ * @param {Element} element
+ * @returns {HTMLLabelElement[]}
+ */
+export function labelsOf(element) {
+  return [.../** @type {HTMLInputElement} */ ((element).labels ?? [])];
+}
+
+/**
+ * The elements that an attribute such as aria-labelledby names.
+ * @param {Element} element
+ * @param {string} attribute
+ */
+export function referencedBy(element, attribute) {
+  const ids = element.getAttribute(attribute)?.split(/\s+/) ?? [];
+  const root = /** @type {Document} */ (element.getRootNode());
+  return ids.flatMap((id) => root.getElementById?.(id) ?? []);
+}

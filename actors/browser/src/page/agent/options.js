@@ -1,0 +1,138 @@
+// Options of a select, a listbox or a combobox's popup.
+
+import { mutated } from './changes.js';
+import { describe } from './describe.js';
+import { controlOf, encloses, isVisible, queryDeep, referencedBy } from './dom.js';
+import { announceChange, ensureOperable, fieldOf } from './fields.js';
+import { nameOf } from './names.js';
+import { Fault, attached } from './refs.js';
+import { checkedState, expandedState, isSelected, roleOf } from './roles.js';
+import { begin } from './settle.js';
+import { clip, inert, shownText, squeeze } from './text.js';
+
+const OPTION_ROLES =
+  '[role=option],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox],[role=treeitem],[role=radio]';
+const MOST_NAMED = 25;
+
+/**
+ * The option with that label or value; failing that, the only one whose label begins with it or holds it as words.
+ * @template {Element} T
+ * @param {T[]} options
+ * @param {string} wanted
+ * @param {(option: T) => string} labelOf
+ */
+function pick(options, wanted, labelOf) {
+  const lower = squeeze(wanted).toLowerCase();
+  const labelled = options.map((option) => ({ option, label: squeeze(labelOf(option)) }));
+  const exact =
+    labelled.find(({ label }) => label === squeeze(wanted)) ??
+    labelled.find(({ option }) => (option.getAttribute('value') ?? option.getAttribute('data-value')) === wanted) ??
+    labelled.find(({ label }) => label.toLowerCase() === lower);
+  const asWords = (/** @type {string} */ text) =>
+    ` ${text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, ' ')
+      .trim()} `;
+  const partial = lower ? labelled.filter(({ label }) => asWords(label).includes(asWords(lower))) : [];
+  return (exact ?? (partial.length === 1 ? partial[0] : undefined))?.option;
+}
+
+/**
+ * Lists the labels that share most with the wanted one first, when there are too many to name.
+ * @param {Element} control
+ * @param {string} wanted
+ * @param {string[]} labels
+ */
+function noSuchOption(control, wanted, labels) {
+  const lower = wanted.toLowerCase();
+  const likeness = (/** @type {string} */ label) =>
+    [...lower].filter((_, at) => label.toLowerCase().includes(lower.slice(at, at + 3))).length;
+  const ordered = labels.length > MOST_NAMED ? labels.toSorted((a, b) => likeness(b) - likeness(a)) : labels;
+  const options = ordered.slice(0, MOST_NAMED).map((label) => clip(inert(label), 60));
+  return new Fault('noSuchOption', {
+    target: describe(control),
+    wanted: clip(wanted, 100),
+    options,
+    count: labels.length,
+  });
+}
+
+/**
+ * Selects in a native select. For any other widget, says how it can be driven.
+ * @param {{ target: number, values: string[] }} request
+ */
+export function selectNative({ target, values }) {
+  const control = controlOf(attached(target));
+  const select = control.closest('select');
+  if (!select) {
+    const field = fieldOf(control);
+    const open = expandedState(control) ?? /^(listbox|menu|radiogroup|tree)$/.test(roleOf(control));
+    return {
+      control: describe(control),
+      widget: { open, editable: !!field && !field.matches('[readonly]') && field.localName === 'input' },
+    };
+  }
+  const scrolled = ensureOperable(select);
+  if (values.length !== 1 && !select.multiple)
+    throw new Fault('badFormat', { target: describe(select), wanted: 'exactly one value' });
+  const options = [...select.options];
+  const chosen = values.map((value) => {
+    const option = pick(options, value, ({ label }) => label);
+    if (!option)
+      throw noSuchOption(
+        select,
+        value,
+        options.map(({ label }) => label),
+      );
+    if (option.matches(':disabled')) throw new Fault('disabled', { target: describe(option) });
+    return option;
+  });
+  begin({ target, scrolled });
+  select.focus({ preventScroll: true });
+  for (const option of options) option.selected = chosen.includes(option);
+  announceChange(select);
+  return { control: describe(select), chosen: chosen.map(({ label }) => clip(inert(label), 60)) };
+}
+
+/** @param {{ target: number }} request */
+export function selectedLabels({ target }) {
+  return [.../** @type {HTMLSelectElement} */ (attached(target)).selectedOptions].map(({ label }) =>
+    clip(inert(label), 60),
+  );
+}
+
+/**
+ * The options on show for a widget: its own, those of the popup that it names, or those that have just appeared.
+ * @param {Element} control
+ */
+function optionsOnShow(control) {
+  const owners = [control, fieldOf(control) ?? control];
+  const popups = owners.flatMap((owner) => [
+    ...referencedBy(owner, 'aria-controls'),
+    ...referencedBy(owner, 'aria-owns'),
+  ]);
+  const fresh = [...mutated].filter((element) => element.isConnected && !encloses(element, control));
+  const searches = [
+    () => [control, ...popups].flatMap((scope) => queryDeep(scope, OPTION_ROLES)),
+    () => fresh.flatMap((scope) => (scope.matches(OPTION_ROLES) ? scope : queryDeep(scope, OPTION_ROLES))),
+    () => (popups.length ? [] : queryDeep(document, '[role=option]')),
+    () => [...popups, ...fresh].flatMap((scope) => (scope.localName === 'li' ? scope : queryDeep(scope, 'li'))),
+  ];
+  for (const search of searches) {
+    const options = [...new Set(search())].filter(isVisible);
+    if (options.length) return options;
+  }
+  return [];
+}
+
+/** @param {{ target: number, value: string }} request */
+export function findOption({ target, value }) {
+  const control = attached(target);
+  const options = optionsOnShow(control);
+  const labelOf = (/** @type {Element} */ option) => nameOf(option, 'option') || shownText(option);
+  const option = pick(options, value, labelOf);
+  if (!option) throw noSuchOption(control, value, options.map(labelOf));
+  // A second click would undo the choice in a list that takes several.
+  const multiple = !!option.closest('[aria-multiselectable=true]');
+  return { option: describe(option), selected: multiple && (isSelected(option) || checkedState(option) === true) };
+}

@@ -1,0 +1,140 @@
+// ARIA roles and states, explicit or implied by HTML.
+
+import { closest } from './dom.js';
+
+const words = (/** @type {string} */ list) => new Set(list.split(' '));
+
+export const CONTROLS = words(
+  'button checkbox combobox link menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem',
+);
+export const LANDMARKS = words('banner complementary contentinfo form main navigation region search');
+export const NAMED_BY_CONTENT = words(
+  'button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio row rowheader switch tab tooltip treeitem',
+);
+export const TABLES = words('table grid treegrid');
+export const CELLS = words('cell gridcell columnheader rowheader');
+const OTHER_ROLES = words(
+  'alert alertdialog application article blockquote caption code definition dialog document feed figure generic group img list listbox ' +
+    'listitem log marquee math menu menubar meter none note paragraph progressbar radiogroup rowgroup separator status tablist tabpanel ' +
+    'term timer toolbar tree',
+);
+const KNOWN_ROLES = new Set([...CONTROLS, ...LANDMARKS, ...NAMED_BY_CONTENT, ...TABLES, ...OTHER_ROLES]);
+const ROLE_SYNONYMS = new Map([
+  ['presentation', 'none'],
+  ['image', 'img'],
+]);
+
+const pairs = (/** @type {string} */ list) =>
+  new Map(list.split(' ').map((pair) => /** @type {[string, string]} */ (pair.split(':'))));
+const BY_TAG = pairs(
+  'article:article aside:complementary blockquote:blockquote button:button dialog:dialog fieldset:group figure:figure form:form ' +
+    'h1:heading h2:heading h3:heading h4:heading h5:heading h6:heading hr:separator li:listitem main:main menu:list meter:meter ' +
+    'nav:navigation ol:list option:option output:status p:paragraph progress:progressbar search:search summary:button table:table ' +
+    'td:cell textarea:textbox tr:row ul:list iframe:iframe frame:iframe canvas:canvas video:video audio:audio',
+);
+const BY_INPUT_TYPE = pairs(
+  'button:button checkbox:checkbox file:button image:button number:spinbutton radio:radio range:slider reset:button search:searchbox submit:button',
+);
+
+/** @param {Element} element */
+export function isEditingHost(element) {
+  return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
+}
+
+/** @param {Element} element */
+function impliedRole(element) {
+  const labelled = () => element.matches('[aria-label],[aria-labelledby],[title]');
+  switch (element.localName) {
+    case 'a':
+    case 'area':
+      return element.hasAttribute('href') || element.hasAttribute('xlink:href') ? 'link' : '';
+    case 'input': {
+      const { type, list } = /** @type {HTMLInputElement} */ (element);
+      return list && type !== 'range' ? 'combobox' : (BY_INPUT_TYPE.get(type) ?? 'textbox');
+    }
+    case 'select': {
+      const { multiple, size } = /** @type {HTMLSelectElement} */ (element);
+      return multiple || size > 1 ? 'listbox' : 'combobox';
+    }
+    case 'img':
+      return element.getAttribute('alt') === '' && !labelled() ? 'none' : 'img';
+    case 'svg':
+      return labelled() || element.querySelector(':scope > title') ? 'img' : '';
+    case 'section':
+      return labelled() ? 'region' : '';
+    case 'header':
+    case 'footer':
+      if (element.parentElement?.closest('article,aside,main,nav,section,[role=main],[role=dialog],dialog')) return '';
+      return element.localName === 'header' ? 'banner' : 'contentinfo';
+    case 'th':
+      return element.getAttribute('scope') === 'row' ? 'rowheader' : 'columnheader';
+    default:
+      if (element.hasAttribute('contenteditable') && isEditingHost(element)) return 'textbox';
+      return BY_TAG.get(element.localName) ?? '';
+  }
+}
+
+/**
+ * The element's role, or "" if it has none worth naming.
+ * @param {Element} element
+ */
+export function roleOf(element) {
+  const stated = element
+    .getAttribute('role')
+    ?.toLowerCase()
+    .split(/\s+/)
+    .map((role) => ROLE_SYNONYMS.get(role) ?? role)
+    .find((role) => KNOWN_ROLES.has(role));
+  if (stated && stated !== 'none' && stated !== 'generic') return stated;
+  const implied = impliedRole(element);
+  // A control keeps its role even if it is marked as presentation.
+  return implied === 'none' || (stated && !CONTROLS.has(implied)) ? '' : implied;
+}
+
+/** @param {Element} element */
+export function isDisabled(element) {
+  return element.matches(':disabled') || !!closest(element, (above) => above.getAttribute('aria-disabled') === 'true');
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean | 'mixed'}
+ */
+export function checkedState(element) {
+  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type))
+    return element.indeterminate ? 'mixed' : element.checked;
+  const stated = element.getAttribute('aria-checked');
+  return stated === 'mixed' ? stated : stated === 'true';
+}
+
+/** @param {Element} element */
+export function isSelected(element) {
+  return element instanceof HTMLOptionElement ? element.selected : element.getAttribute('aria-selected') === 'true';
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean | undefined}
+ */
+export function expandedState(element) {
+  if (element.localName === 'summary') return !!element.parentElement?.hasAttribute('open');
+  const stated = element.getAttribute('aria-expanded');
+  return stated === null ? undefined : stated === 'true';
+}
+
+/** @param {Element} heading */
+export function levelOf(heading) {
+  return Number(heading.getAttribute('aria-level')) || Number(/^h(\d)$/.exec(heading.localName)?.[1]) || 2;
+}
+
+export const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
+
+/**
+ * A table that only arranges other things, such as tables or headings, is not read by row.
+ * @param {Element} table
+ */
+export function isLayoutTable(table) {
+  if (!(table instanceof HTMLTableElement) || table.hasAttribute('role') || table.tHead || table.caption) return false;
+  if (table.rows[0]?.querySelector(':scope > th')) return false;
+  return (table.rows.length === 1 && table.rows[0].cells.length === 1) || !!table.querySelector('table,h1,h2,h3');
+}

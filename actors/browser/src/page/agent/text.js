@@ -1,0 +1,59 @@
+// Text from the page, made fit for one line of a reply.
+
+import { childrenOf, isUnrendered } from './dom.js';
+
+/** @param {string | null | undefined} text */
+export function squeeze(text) {
+  return (text ?? '')
+    .replace(/[\u00ad\u200b]/g, '')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
+}
+
+/**
+ * One line in which nothing reads as a ref or a cursor.
+ * @param {string | null | undefined} text
+ */
+export function inert(text) {
+  return squeeze(text).replace(/\b(ref(?==e\d)|cursor(?==\\?"))/g, '$1\\');
+}
+
+/**
+ * @param {string} text
+ * @param {number} most
+ */
+export function clip(text, most) {
+  return text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
+}
+
+/** @param {string} text */
+export function quoted(text) {
+  return `"${inert(text).replaceAll('"', '\\"')}"`;
+}
+
+/**
+ * An element's text through shadow roots, whether shown or not.
+ * @param {Element} element
+ * @param {Map<Element, string>} [known] Spares a search from reading each subtree once per ancestor.
+ * @returns {string}
+ */
+export function contentOf(element, known) {
+  let text = known?.get(element);
+  if (text !== undefined) return text;
+  text = element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type) ? element.value : '';
+  for (const child of childrenOf(element)) {
+    if (child instanceof Text) text += child.data;
+    else if (child instanceof Element && !isUnrendered(child))
+      text += child.localName === 'br' ? ' ' : contentOf(child, known);
+  }
+  known?.set(element, text);
+  return text;
+}
+
+/**
+ * An element's text as it is shown.
+ * @param {Element} element
+ */
+export function shownText(element) {
+  return squeeze((element instanceof HTMLElement && element.innerText) || contentOf(element));
+}

@@ -1,0 +1,89 @@
+//! The scripts that run in pages, joined from their modules.
+//!
+//! The *probe* shares the page's world, to see timers, requests and listeners. The *agent* does everything else,
+//! in an isolated world where the engine has one.
+
+use std::sync::LazyLock;
+
+macro_rules! modules {
+    ($($name:literal),* $(,)?) => { &[$(include_str!(concat!($name, ".js"))),*] };
+}
+
+// Each list is in the order of evaluation.
+const PROBE_MODULES: &[&str] = modules![
+    "channel",
+    "probe/builtins",
+    "probe/causes",
+    "probe/timers",
+    "probe/requests",
+    "probe/controls",
+    "probe/values",
+    "probe/main",
+];
+const AGENT_MODULES: &[&str] = modules![
+    "channel",
+    "agent/dom",
+    "agent/text",
+    "agent/roles",
+    "agent/names",
+    "agent/refs",
+    "agent/describe",
+    "agent/changes",
+    "agent/walk",
+    "agent/covers",
+    "agent/settle",
+    "agent/views",
+    "agent/locate",
+    "agent/aim",
+    "agent/formats",
+    "agent/fields",
+    "agent/options",
+    "agent/markdown",
+    "agent/read",
+    "agent/main",
+];
+
+/// A function expression that installs the probe.
+pub static PROBE: LazyLock<String> = LazyLock::new(|| bundle(PROBE_MODULES));
+/// A function expression that installs the agent.
+pub static AGENT: LazyLock<String> = LazyLock::new(|| bundle(AGENT_MODULES));
+
+/// Puts modules into one scope, which works because their top-level names are unique.
+fn bundle(modules: &[&str]) -> String {
+    let mut script = String::from("() => {'use strict';\n");
+    let mut importing = false;
+    for line in modules.iter().flat_map(|module| module.lines()) {
+        let code = line.trim_start();
+        let comment = code.starts_with("//") || code == "/**" || code == "*/" || code.starts_with("* ") || code == "*";
+        if importing || line.starts_with("import ") {
+            importing = !line.ends_with(';');
+        } else if !comment && !code.is_empty() {
+            script.extend([code.strip_prefix("export ").unwrap_or(code), "\n"]);
+        }
+    }
+    script + "}"
+}
+
+/// An expression for the element with this ref, in the agent's world.
+pub fn element(number: u64) -> String {
+    format!("troupeAgent.elementOf({number})")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn top_level_names_are_unique_in_each_bundle() {
+        let declaration =
+            regex::Regex::new(r"(?m)^(?:export )?(?:async )?(?:function\*?|class|const|let) (\w+)").unwrap();
+        for modules in [PROBE_MODULES, AGENT_MODULES] {
+            let mut seen = HashSet::new();
+            for found in modules.iter().flat_map(|module| declaration.captures_iter(module)) {
+                assert!(seen.insert(found[1].to_owned()), "{} is declared twice", &found[1]);
+            }
+        }
+    }
+}

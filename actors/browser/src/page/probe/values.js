@@ -1,0 +1,57 @@
+// Runs a client's script and writes its result as JSON, whatever the result is.
+
+import { invoke, stringify, toText } from './builtins.js';
+
+const { toString: tagOf } = Object.prototype;
+const { from: listOf } = Array;
+const LONGEST_MARKUP = 300;
+
+/**
+ * The nearest thing to `value` that JSON can hold.
+ * @param {any} value
+ */
+function representable(value) {
+  if (typeof value === 'bigint' || typeof value === 'symbol') return toText(value);
+  if (typeof value === 'number') return value - value === 0 ? value : toText(value);
+  if (typeof value === 'function') return `[function ${value.name}]`;
+  if (typeof value !== 'object' || value === null) return value;
+  if (value.window === value) return '[window]';
+  if (value instanceof Element)
+    return value.outerHTML.length > LONGEST_MARKUP ? `${value.outerHTML.slice(0, LONGEST_MARKUP)}…` : value.outerHTML;
+  if (value instanceof Node) return value.textContent ?? value.nodeName;
+  const tag = invoke(tagOf, value, []);
+  if (tag === '[object Error]' || tag === '[object DOMException]' || tag === '[object RegExp]') return toText(value);
+  return tag !== '[object Array]' && typeof value[Symbol.iterator] === 'function' ? listOf(value) : value;
+}
+
+/**
+ * @param {unknown} result
+ * @returns {string | undefined}
+ */
+function serialize(result) {
+  /** @type {{ written: unknown, given: unknown }[]} */
+  const path = [];
+  return stringify(result, function (key, converted) {
+    // Some libraries give arrays a toJSON that returns a string.
+    const given = invoke(tagOf, this[key], []) === '[object Array]' ? this[key] : converted;
+    while (path.length && path[path.length - 1].written !== this) path.length--;
+    for (let i = 0; i < path.length; i++) if (path[i].given === given) return '[circular]';
+    const written = representable(given);
+    if (typeof written === 'object' && written) path[path.length] = { written, given };
+    return written;
+  });
+}
+
+/**
+ * @param {() => unknown} script Yields a value, or a function to call with the element.
+ * @param {Node | undefined} element
+ * @returns {Promise<string>} The JSON after "=", or what was thrown after "!".
+ */
+export async function runScript(script, element) {
+  try {
+    const value = await script();
+    return `=${serialize(typeof value === 'function' ? await value(element) : value)}`;
+  } catch (error) {
+    return `!${typeof error === 'object' && !(error instanceof Error) ? serialize(error) : toText(error)}`;
+  }
+}

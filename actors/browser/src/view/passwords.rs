@@ -1,0 +1,80 @@
+//! Keeps typed passwords out of replies, wherever a page repeats them.
+
+use std::collections::VecDeque;
+
+use url::form_urlencoded::byte_serialize;
+
+const MASK: &str = "••••••";
+const MOST_KEPT: usize = 32;
+const SHORTEST: usize = 4;
+
+#[derive(Debug, Default)]
+pub struct Passwords(VecDeque<Password>);
+
+#[derive(Debug)]
+struct Password {
+    /// As typed, and as forms, addresses and JSON write it.
+    spellings: Vec<String>,
+    /// It could be an ordinary word of a page, such as "admin".
+    ordinary: bool,
+}
+
+impl Passwords {
+    pub fn add(&mut self, password: &str) {
+        if password.len() < SHORTEST
+            || self.0.iter().any(|known| known.spellings.iter().any(|spelling| spelling == password))
+        {
+            return;
+        }
+        let form: String = byte_serialize(password.as_bytes()).collect();
+        let json = serde_json::Value::from(password).to_string();
+        let component = ["!", "'", "(", ")", "~"].iter().fold(form.replace('+', "%20"), |text, kept| {
+            text.replace(&byte_serialize(kept.as_bytes()).collect::<String>(), kept)
+        });
+        let mut spellings = vec![json[1..json.len() - 1].to_owned(), component, form, password.to_owned()];
+        spellings.dedup();
+        let ordinary = password.len() < 6 || (password.len() < 12 && password.chars().all(char::is_alphabetic));
+        self.0.push_front(Password { spellings, ordinary });
+        self.0.truncate(MOST_KEPT);
+    }
+
+    /// For data: addresses, requests, console messages and script results.
+    pub fn mask_data(&self, text: String) -> String {
+        self.0.iter().fold(text, mask)
+    }
+
+    /// For a page's own words, where masking an ordinary word would garble labels and give the password away.
+    pub fn mask_prose(&self, text: String) -> String {
+        self.0.iter().filter(|password| !password.ordinary).fold(text, mask)
+    }
+}
+
+fn mask(text: String, password: &Password) -> String {
+    password.spellings.iter().fold(text, |text, spelling| {
+        if !text.contains(spelling) {
+            return text;
+        }
+        let mut pieces = text.split(spelling);
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |done, piece| {
+            let in_ref = done
+                .trim_end_matches(|character: char| character == 'e' || character.is_ascii_digit())
+                .ends_with("[ref=");
+            done + if in_ref { spelling } else { MASK } + piece
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_is_masked_and_refs_and_ordinary_words_are_not() {
+        let mut passwords = Passwords::default();
+        ["p@ss \"w0rd\"!", "admin", "e12345"].into_iter().for_each(|password| passwords.add(password));
+        let data = r#"p@ss "w0rd"! p%40ss+%22w0rd%22%21 p%40ss%20%22w0rd%22! p@ss \"w0rd\"! admin"#;
+        assert_eq!(passwords.mask_data(data.into()), [MASK; 5].join(" "));
+        assert_eq!(passwords.mask_prose("admin e12345 [ref=e12345]".into()), format!("admin {MASK} [ref=e12345]"));
+    }
+}
