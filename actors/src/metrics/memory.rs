@@ -1,0 +1,57 @@
+//! Measures the memory of this process, of the processes below it, and of the machine.
+
+use std::collections::HashMap;
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// The process tree at one moment. Taking and reading it blocks.
+pub struct Census {
+    children: HashMap<u32, Vec<u32>>,
+    resident: HashMap<u32, u64>,
+}
+
+impl Census {
+    pub fn take() -> Self {
+        let (mut children, mut resident) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
+        if let Ok(mut system) = System::new() {
+            system.refresh_processes_specifics(
+                ProcessesToUpdate::All,
+                true,
+                ProcessRefreshKind::nothing().without_tasks().with_memory(),
+            );
+            for (id, process) in system.processes() {
+                children.entry(process.parent().map_or(0, Pid::as_u32)).or_default().push(id.as_u32());
+                resident.insert(id.as_u32(), process.memory());
+            }
+        }
+        Self { children, resident }
+    }
+
+    pub fn resident(&self, process: u32) -> u64 {
+        self.resident.get(&process).copied().unwrap_or_default()
+    }
+
+    /// A process with all below it.
+    pub fn tree(&self, process: u32) -> u64 {
+        proportional(process).unwrap_or_else(|| self.resident(process)) + self.below(process)
+    }
+
+    pub fn below(&self, process: u32) -> u64 {
+        self.children.get(&process).into_iter().flatten().map(|&child| self.tree(child)).sum()
+    }
+}
+
+/// Linux can split shared pages among their users. A sum of resident sizes would count them many times over.
+fn proportional(process: u32) -> Option<u64> {
+    let summary = std::fs::read_to_string(format!("/proc/{process}/smaps_rollup")).ok()?;
+    let kilobytes: u64 =
+        summary.lines().find_map(|line| line.strip_prefix("Pss:"))?.split_whitespace().next()?.parse().ok()?;
+    Some(kilobytes << 10)
+}
+
+/// The machine's memory, or the control group's limit if that is lower.
+pub fn available() -> u64 {
+    let Ok(mut system) = System::new() else { return 0 };
+    system.refresh_memory();
+    system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory())
+}

@@ -1,0 +1,31 @@
+//! Why a call got no outcome from a browser.
+
+use std::time::Duration;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("There is no such session: it has ended, or never was.")]
+    UnknownSession,
+    #[error("The server has {0} sessions, which is its limit (--max-sessions). Try again later.")]
+    TooManySessions(usize),
+    #[error("This session has {0} calls waiting, which is the limit (--max-queued-calls).")]
+    QueueFull(usize),
+    #[error("The server is busy: all {browsers} browsers stayed in use for {} s (--max-browsers). Try again later.", waited.as_secs_f32())]
+    Busy { browsers: usize, waited: Duration },
+    #[error("The call was stopped after {} s (--timeout-call).", .0.as_secs_f32())]
+    Overdue(Duration),
+    #[error("The call was cancelled.")]
+    Cancelled,
+    #[error("The browser was closed before this call finished.")]
+    Closed,
+    #[error("The server is shutting down.")]
+    ShuttingDown,
+    #[error("Troupe failed in this call. That is a bug, and the server's log has the details.")]
+    Panicked,
+}
+
+impl From<actix::MailboxError> for Refusal {
+    fn from(_: actix::MailboxError) -> Self {
+        Self::ShuttingDown
+    }
+}

@@ -1,0 +1,138 @@
+//! The registry's messages about connections and their streams.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use actix::prelude::*;
+
+use super::{Caller, Connection, Outbox, SessionRegistry, Transport};
+use crate::{Owner, Refusal, SessionId};
+
+impl SessionRegistry {
+    /// The caller's connection, if it is open and theirs.
+    pub(super) fn connection(&mut self, caller: &Caller) -> Option<&mut Connection> {
+        let connection =
+            self.connections.get_mut(&caller.connection?).filter(|connection| connection.owner == caller.owner)?;
+        connection.used = Instant::now();
+        Some(connection)
+    }
+}
+
+/// Opens a connection, with a session of the same id.
+#[derive(Message)]
+#[rtype("Result<Connected, Refusal>")]
+pub struct Connect {
+    pub owner: Owner,
+    pub transport: Transport,
+    pub stream: Option<Outbox>,
+}
+
+pub struct Connected {
+    pub id: SessionId,
+    /// How many connections there are now.
+    pub count: usize,
+}
+
+impl Handler<Connect> for SessionRegistry {
+    type Result = Result<Connected, Refusal>;
+
+    fn handle(&mut self, Connect { owner, transport, stream }: Connect, _: &mut Context<Self>) -> Self::Result {
+        self.admit()?;
+        let id = SessionId::random();
+        self.open(id, owner.clone(), Some(id));
+        self.connections
+            .insert(id, Connection { owner, transport, stream, calls: HashMap::new(), used: Instant::now() });
+        Ok(Connected { id, count: self.connections.len() })
+    }
+}
+
+/// Looks up the connection that a request names.
+#[derive(Message)]
+#[rtype("Resumed")]
+pub struct Resume(pub Caller, pub Transport);
+
+#[derive(MessageResponse)]
+pub struct Resumed {
+    pub found: bool,
+    pub stream: Option<Outbox>,
+    pub count: usize,
+}
+
+impl Handler<Resume> for SessionRegistry {
+    type Result = Resumed;
+
+    fn handle(&mut self, Resume(caller, transport): Resume, _: &mut Context<Self>) -> Resumed {
+        let count = self.connections.len();
+        let connection = self.connection(&caller).filter(|connection| connection.transport == transport);
+        Resumed {
+            found: connection.is_some(),
+            stream: connection.and_then(|connection| connection.stream.clone()),
+            count,
+        }
+    }
+}
+
+/// Gives a connection a stream for messages that belong to no request, in place of any that it had.
+#[derive(Message)]
+#[rtype("()")]
+pub struct AttachStream(pub Caller, pub Outbox);
+
+impl Handler<AttachStream> for SessionRegistry {
+    type Result = ();
+
+    fn handle(&mut self, AttachStream(caller, stream): AttachStream, _: &mut Context<Self>) {
+        if let Some(connection) = self.connection(&caller) {
+            connection.stream = Some(stream);
+        }
+    }
+}
+
+/// Ends a connection and the sessions that it made.
+#[derive(Message)]
+#[rtype("()")]
+pub struct Disconnect(pub Caller);
+
+impl Handler<Disconnect> for SessionRegistry {
+    type Result = ();
+
+    fn handle(&mut self, Disconnect(caller): Disconnect, _: &mut Context<Self>) {
+        if let Some(id) = self.connection(&caller).and(caller.connection) {
+            self.disconnect(id);
+        }
+    }
+}
+
+/// Cancels the call with this request id.
+#[derive(Message)]
+#[rtype("()")]
+pub struct Cancel(pub Caller, pub String);
+
+impl Handler<Cancel> for SessionRegistry {
+    type Result = ();
+
+    fn handle(&mut self, Cancel(caller, request): Cancel, _: &mut Context<Self>) {
+        if let Some(call) = self.connection(&caller).and_then(|connection| connection.calls.remove(&request)) {
+            call.cancel();
+        }
+    }
+}
+
+/// A token that is cancelled when the client cancels this request, or leaves. Cancel it when the request ends.
+#[derive(Message)]
+#[rtype("()")]
+pub struct Track {
+    pub caller: Caller,
+    pub request: String,
+    pub cancel: tokio_util::sync::CancellationToken,
+}
+
+impl Handler<Track> for SessionRegistry {
+    type Result = ();
+
+    fn handle(&mut self, Track { caller, request, cancel }: Track, _: &mut Context<Self>) {
+        if let Some(connection) = self.connection(&caller) {
+            connection.calls.retain(|_, call| !call.is_cancelled());
+            connection.calls.insert(request, cancel);
+        }
+    }
+}

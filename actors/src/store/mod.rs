@@ -1,0 +1,106 @@
+//! Files that outlive a call: blobs for any client, and the workspace for one that shares the server's disk.
+
+pub mod blobs;
+mod workspace;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use troupe_browser::{Error, FileSource, FileStore, NewFile, Result, StoredFile};
+
+use self::blobs::{Blobs, Content};
+pub use self::workspace::Workspace;
+use crate::{Owner, SessionId};
+
+#[derive(Clone)]
+pub struct Files {
+    pub blobs: Blobs,
+    pub workspace: Option<Workspace>,
+}
+
+/// The files as one session may use them.
+pub(crate) struct SessionFiles {
+    files: Files,
+    owner: Owner,
+    session: SessionId,
+}
+
+impl Files {
+    pub(crate) fn of(&self, owner: Owner, session: SessionId) -> SessionFiles {
+        SessionFiles { files: self.clone(), owner, session }
+    }
+}
+
+/// Runs file work off the actor's thread.
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Error::File(error.to_string()))?
+}
+
+/// Replaces a file whole or not at all, and durably. Only its owner can read it.
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new().prefix(".troupe-").suffix(".part").tempfile_in(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    std::fs::File::open(folder)?.sync_all()
+}
+
+/// The last part of a name that a page or client chose, fit to be a file's.
+fn plain_name(name: &str) -> String {
+    let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let plain: String = last.chars().filter(|character| !character.is_control()).collect();
+    let plain = &plain[plain.ceil_char_boundary(plain.len().saturating_sub(200))..];
+    if plain.trim_matches('.').is_empty() { "file".into() } else { plain.into() }
+}
+
+#[async_trait]
+impl FileStore for SessionFiles {
+    async fn store(&self, NewFile { name, named_by_client, bytes }: NewFile) -> Result<StoredFile> {
+        let path = match self.files.workspace.clone().filter(|_| named_by_client) {
+            Some(workspace) => {
+                let (name, bytes) = (name.clone(), bytes.clone());
+                Some(blocking(move || workspace.write(Path::new(&name), &bytes)).await?)
+            }
+            None => None,
+        };
+        let stored = self.files.blobs.put(&self.owner, self.session, plain_name(&name), Content::Bytes(bytes)).await?;
+        Ok(StoredFile { path, ..stored })
+    }
+
+    async fn adopt(&self, name: &str, download: &Path) -> Result<StoredFile> {
+        let name = plain_name(name);
+        let path = match self.files.workspace.clone() {
+            Some(workspace) => {
+                let (name, download) = (name.clone(), download.to_owned());
+                blocking(move || workspace.keep_download(&name, &download)).await?
+            }
+            None => None,
+        };
+        let stored = self.files.blobs.put(&self.owner, self.session, name, Content::File(download.into())).await;
+        let _ = tokio::fs::remove_file(download).await;
+        Ok(StoredFile { path, ..stored? })
+    }
+
+    async fn provide(&self, source: &FileSource, scratch: &Path) -> Result<PathBuf> {
+        let failed = |error: std::io::Error| Error::File(format!("The file could not be prepared: {error}."));
+        match source {
+            FileSource::Path(path) => match &self.files.workspace {
+                Some(workspace) => workspace.find(path),
+                None => Err(Error::File(
+                    "This server has no --workspace, so it takes no paths. Send the file's content instead.".into(),
+                )),
+            },
+            FileSource::Uri { uri, name } => {
+                let blob = self.files.blobs.find(&self.owner, uri).await?;
+                let path = scratch.join(plain_name(name.as_ref().unwrap_or(&blob.about.filename)));
+                tokio::fs::copy(&blob.path, &path).await.map_err(failed).map(|_| path)
+            }
+            FileSource::Inline { name, mime_type, bytes } => {
+                let path = scratch.join(troupe_browser::name_for_type(plain_name(name), mime_type.as_deref()));
+                tokio::fs::write(&path, bytes).await.map_err(failed).map(|()| path)
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The folders in which a client may name the server's files. No path leads out of them, by `..` or by a link.
+
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use troupe_browser::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Workspace {
+    root: PathBuf,
+    /// Takes named outputs, and a copy of each download.
+    output: Option<PathBuf>,
+}
+
+impl Workspace {
+    pub fn new(root: &Path, output: Option<&Path>) -> io::Result<Self> {
+        let output =
+            output.map(|output| fs::create_dir_all(output).and_then(|()| output.canonicalize())).transpose()?;
+        Ok(Self { root: root.canonicalize()?, output })
+    }
+
+    /// Where a path leads once links are followed, if that is inside. It need not exist yet.
+    fn confine(&self, given: &Path, base: &Path) -> Result<PathBuf> {
+        let path = base.join(given);
+        let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()).unwrap_or(base);
+        let rest = path
+            .strip_prefix(existing)
+            .ok()
+            .filter(|rest| rest.components().all(|part| matches!(part, Component::Normal(_))));
+        let real = existing
+            .canonicalize()
+            .ok()
+            .zip(rest)
+            .map(|(real, rest)| real.components().chain(rest.components()).collect::<PathBuf>());
+        real.filter(|real| {
+            real.starts_with(&self.root) || self.output.as_ref().is_some_and(|output| real.starts_with(output))
+        })
+        .ok_or_else(|| Error::File(format!("{given:?} is outside the workspace, {}.", self.root.display())))
+    }
+
+    pub(super) fn find(&self, given: &Path) -> Result<PathBuf> {
+        let in_output = self.output.as_ref().and_then(|output| self.confine(given, output).ok());
+        let found =
+            [Some(self.confine(given, &self.root)?), in_output].into_iter().flatten().find(|path| path.is_file());
+        found.ok_or_else(|| {
+            Error::File(format!("There is no file {given:?} in the workspace, {}.", self.root.display()))
+        })
+    }
+
+    pub(super) fn write(&self, name: &Path, bytes: &[u8]) -> Result<PathBuf> {
+        let path = self.confine(name, self.output.as_ref().unwrap_or(&self.root))?;
+        let written =
+            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| super::write_atomically(&path, bytes));
+        written.map(|()| path).map_err(|error| Error::File(format!("{name:?} could not be written: {error}.")))
+    }
+
+    /// A page chose the name, so it replaces nothing.
+    pub(super) fn keep_download(&self, name: &str, download: &Path) -> Result<Option<PathBuf>> {
+        let Some(output) = &self.output else { return Ok(None) };
+        let names =
+            (1..1000).map(|count| output.join(if count == 1 { name.into() } else { format!("{count}-{name}") }));
+        let copy = || {
+            for path in names {
+                match fs::File::create_new(&path) {
+                    Ok(mut file) => return io::copy(&mut fs::File::open(download)?, &mut file).map(|_| path),
+                    Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                    Err(error) => return Err(error),
+                }
+            }
+            Err(io::ErrorKind::AlreadyExists.into())
+        };
+        copy()
+            .map(Some)
+            .map_err(|error| Error::File(format!("{name:?} could not be written to {}: {error}.", output.display())))
+    }
+}

@@ -1,0 +1,69 @@
+//! `troupe install`: downloads Chrome for Testing's headless shell into the data folder.
+
+use std::fs;
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use crate::config::Config;
+
+const SHELL: &str = "chrome-headless-shell";
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub async fn install(config: &Config) -> Result<()> {
+    let platform = match (std::env::consts::OS, std::env::consts::ARCH) {
+        ("linux", "x86_64") => "linux64",
+        ("linux", "aarch64") => "linux-arm64",
+        ("macos", "x86_64") => "mac-x64",
+        ("macos", "aarch64") => "mac-arm64",
+        (system, processor) => bail!(
+            "there is no download for {system} on {processor}. Install Chromium with the system's package manager"
+        ),
+    };
+    let client = reqwest::Client::builder().connect_timeout(PATIENCE).read_timeout(PATIENCE).build()?;
+    let index_url = &config.flags.install_index;
+    let fetch_index = async { client.get(index_url.clone()).send().await?.error_for_status()?.json::<Value>().await };
+    let index = fetch_index.await.with_context(|| format!("cannot read the list of builds at {index_url}"))?;
+    let stable = &index["channels"]["Stable"];
+    let build = stable["downloads"][SHELL].as_array().into_iter().flatten().find(|build| build["platform"] == platform);
+    let (version, url) =
+        (stable["version"].as_str().zip(build.and_then(|build| build["url"].as_str()))).with_context(|| {
+            format!(
+                "{index_url} lists no headless shell for {platform}. Install Chromium with the system's package manager"
+            )
+        })?;
+
+    let folder = config.browser().install_dir;
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    println!("Downloading Chromium's headless shell {version} from {url}");
+    let archive = download(&client, url, &folder).await.with_context(|| format!("cannot download {url}"))?;
+    unpack(archive, &folder).context("the download could not be unpacked, and nothing was changed")?;
+    println!("Installed {}\n`troupe doctor` checks that it starts.", folder.join(SHELL).join(SHELL).display());
+    Ok(())
+}
+
+async fn download(client: &reqwest::Client, url: &str, folder: &Path) -> Result<fs::File> {
+    let mut response = client.get(url).send().await?.error_for_status()?;
+    let mut file = tempfile::tempfile_in(folder)?;
+    while let Some(chunk) = response.chunk().await? {
+        file.write_all(&chunk)?;
+    }
+    file.rewind()?;
+    Ok(file)
+}
+
+/// An earlier installation stays until the new one is complete.
+fn unpack(archive: fs::File, folder: &Path) -> Result<()> {
+    let staging = tempfile::tempdir_in(folder)?;
+    let unpacked = staging.path().join("new");
+    zip::ZipArchive::new(archive)?.extract_unwrapped_root_dir(&unpacked, zip::read::root_dir_common_filter)?;
+    ensure!(unpacked.join(SHELL).is_file(), "it holds no {SHELL}");
+    let installed = folder.join(SHELL);
+    if installed.exists() {
+        fs::rename(&installed, staging.path().join("old"))?;
+    }
+    Ok(fs::rename(unpacked, installed)?)
+}

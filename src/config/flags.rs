@@ -1,0 +1,188 @@
+//! The command line. Every flag is also a `TROUPE_*` variable and a key of the configuration file.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, ValueEnum};
+use tracing::level_filters::LevelFilter;
+use troupe_browser::{EngineKind, Size};
+
+const INSTALL_INDEX: &str =
+    "https://googlechromelabs.github.io/chrome-for-testing/last-known-good-versions-with-downloads.json";
+
+/// An MCP server that gives each AI agent a browser of its own. It speaks stdio, or HTTP with --port.
+#[derive(Clone, Debug, Parser)]
+#[command(name = "troupe", version, args_override_self = true, max_term_width = 120)]
+#[command(after_help = "Each flag is also a variable, such as TROUPE_MAX_BROWSERS, and a key of the --config file.")]
+pub struct Flags {
+    /// Something to do instead of serving.
+    pub command: Option<Command>,
+    /// A TOML file of settings. Flags and variables win over it.
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The folder for profiles, blobs and downloaded browsers [default: the user's data folder].
+    #[arg(long, value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
+    /// error, warn, info, debug or off.
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    pub log_level: LevelFilter,
+    /// The list of Chrome for Testing builds that `troupe install` reads.
+    #[arg(long, value_name = "URL", default_value = INSTALL_INDEX, hide_default_value = true)]
+    pub install_index: url::Url,
+    #[command(flatten)]
+    pub http: Http,
+    #[command(flatten)]
+    pub browser: Browser,
+    #[command(flatten)]
+    pub files: Files,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Command {
+    /// Report the browsers found, and try to start them.
+    Doctor,
+    /// Download a headless Chromium.
+    Install,
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "HTTP")]
+pub struct Http {
+    /// Serve HTTP on this port instead of stdio. 0 picks a free one.
+    #[arg(long)]
+    pub port: Option<u16>,
+    /// The address to listen on.
+    #[arg(long, default_value = "127.0.0.1")]
+    pub host: String,
+    /// Names that clients may reach this server by, besides loopback ones. "*" allows any.
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub allowed_hosts: Vec<String>,
+    /// The port for /health, /ready and /metrics [default: the next port, or a free one]. 0 picks a free one.
+    #[arg(long, value_name = "PORT")]
+    pub monitor_port: Option<u16>,
+    /// The address of the monitoring port.
+    #[arg(long, value_name = "HOST", default_value = "127.0.0.1")]
+    pub monitor_host: String,
+    /// The time between keep-alives on a quiet stream.
+    #[arg(long, value_name = "MS", default_value = "5000", value_parser = some_millis)]
+    pub keep_alive: Duration,
+    /// End a session that has had no call for this long. 0 never does.
+    #[arg(long, value_name = "MS", default_value = "14400000", value_parser = millis)]
+    pub session_ttl: Duration,
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Browser")]
+pub struct Browser {
+    /// chromium, chrome, msedge, firefox or webkit.
+    #[arg(long = "browser", id = "engine", value_name = "NAME", default_value = "chromium")]
+    pub engine: EngineKind,
+    /// The browser to run [default: found on this machine].
+    #[arg(long, value_name = "PATH")]
+    pub executable_path: Option<PathBuf>,
+    /// Run without a window. This is the default.
+    #[arg(long, overrides_with = "headed")]
+    pub headless: bool,
+    /// Show the browser's window.
+    #[arg(long, overrides_with = "headless")]
+    pub headed: bool,
+    /// Turn off Chromium's sandbox, which is off anyway for root.
+    #[arg(long)]
+    pub no_sandbox: bool,
+    /// The size of a new tab.
+    #[arg(long, value_name = "WxH", default_value = "1280x720")]
+    pub viewport_size: Size,
+    /// How long an action waits for its element.
+    #[arg(long, value_name = "MS", default_value = "5000", value_parser = millis)]
+    pub timeout_action: Duration,
+    /// How long a page may take to arrive. Also the default for scripts and waits.
+    #[arg(long, value_name = "MS", default_value = "30000", value_parser = some_millis)]
+    pub timeout_navigation: Duration,
+    /// How long an action waits for the work that it caused.
+    #[arg(long, value_name = "MS", default_value = "3000", value_parser = millis)]
+    pub timeout_settle: Duration,
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Files")]
+pub struct Files {
+    /// The folder in which clients may name files [default: over stdio, the working folder; over HTTP, none].
+    #[arg(long, value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
+    /// The folder for named outputs and copies of downloads.
+    #[arg(long, value_name = "DIR")]
+    pub output_dir: Option<PathBuf>,
+    /// The folder for blobs [default: blobs in the data folder].
+    #[arg(long, value_name = "DIR")]
+    pub blob_storage_root: Option<PathBuf>,
+    /// The largest blob.
+    #[arg(long, value_name = "MB", default_value = "500", value_parser = positive)]
+    pub blob_max_size_mb: f64,
+    /// The size of all blobs together.
+    #[arg(long, value_name = "MB", default_value = "5000", value_parser = positive)]
+    pub blob_quota_mb: f64,
+    /// How long a blob lasts.
+    #[arg(long, value_name = "HOURS", default_value = "24", value_parser = positive)]
+    pub blob_ttl_hours: f64,
+    /// The time between removals of expired blobs.
+    #[arg(long, value_name = "MINUTES", default_value = "60", value_parser = positive)]
+    pub blob_cleanup_interval_minutes: f64,
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Limits")]
+pub struct Limits {
+    /// Browsers running at once [default: one for each 400 MB of memory].
+    #[arg(long, value_name = "N")]
+    pub max_browsers: Option<NonZeroUsize>,
+    /// How long a call waits for a free browser.
+    #[arg(long, value_name = "MS", default_value = "180000", value_parser = millis)]
+    pub timeout_queue: Duration,
+    /// How long any call may take in all.
+    #[arg(long, value_name = "MS", default_value = "600000", value_parser = some_millis)]
+    pub timeout_call: Duration,
+    /// How long running calls get to finish at shutdown.
+    #[arg(long, value_name = "MS", default_value = "8000", value_parser = millis)]
+    pub timeout_shutdown: Duration,
+    /// How long a client may leave a full stream unread.
+    #[arg(long, value_name = "MS", default_value = "30000", value_parser = some_millis)]
+    pub timeout_slow_reader: Duration,
+    /// Sessions, with a browser or without.
+    #[arg(long, value_name = "N", default_value = "10000")]
+    pub max_sessions: NonZeroUsize,
+    /// Calls waiting in one session.
+    #[arg(long, value_name = "N", default_value = "64")]
+    pub max_queued_calls: NonZeroUsize,
+    /// Tabs in one session.
+    #[arg(long, value_name = "N", default_value = "50")]
+    pub max_tabs: NonZeroUsize,
+    /// Console messages, and requests, kept for each tab.
+    #[arg(long, value_name = "N", default_value = "2000")]
+    pub max_history: NonZeroUsize,
+    /// The largest message from a client.
+    #[arg(long, value_name = "BYTES", default_value = "33554432")]
+    pub max_body_bytes: NonZeroUsize,
+    /// The longest reply. What is cut stays reachable by cursor.
+    #[arg(long, value_name = "N", default_value = "24000", value_parser = clap::value_parser!(u32).range(500..))]
+    pub max_reply_chars: u32,
+}
+
+fn millis(text: &str) -> Result<Duration, String> {
+    let count: u32 = text.trim().replace('_', "").parse().map_err(|_| "expected a whole number of milliseconds")?;
+    Ok(Duration::from_millis(count.into()))
+}
+
+fn some_millis(text: &str) -> Result<Duration, String> {
+    Some(millis(text)?).filter(|time| !time.is_zero()).ok_or_else(|| "expected more than 0 milliseconds".into())
+}
+
+fn positive(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number| (1e-6..1e9).contains(number))
+        .ok_or_else(|| "expected a number above 0".into())
+}

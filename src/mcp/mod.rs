@@ -1,0 +1,163 @@
+//! The Model Context Protocol, whatever the transport: each message goes to the code that answers it.
+
+mod call;
+pub mod envelope;
+mod resources;
+pub mod revision;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use futures::future::join_all;
+use rmcp::model::{DiscoverResult, ErrorCode, ErrorData, InitializeResult, ListToolsResult, ServerCapabilities};
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+use troupe_actors::metrics::Answered;
+use troupe_actors::registry::{Caller, Cancel, Outbox, Track};
+
+use self::envelope::{Message, Packet, Request, Response, notification};
+use self::revision::Era;
+use crate::server::Server;
+
+const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
+const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
+
+/// The client behind a packet.
+#[derive(Clone)]
+pub struct Peer {
+    pub caller: Caller,
+    /// Takes the notifications that belong to its requests.
+    pub outbox: Outbox,
+    /// Cancelled when nobody is left to answer.
+    pub gone: CancellationToken,
+}
+
+/// The encoded reply to a packet.
+pub struct Answer {
+    pub text: String,
+    pub http_status: u16,
+}
+
+/// One request being answered.
+struct Exchange<'a> {
+    server: &'a Arc<Server>,
+    peer: &'a Peer,
+    era: Era,
+    request: Request,
+}
+
+/// Answers a packet, unless it holds no request or was cancelled.
+pub async fn answer(server: &Arc<Server>, peer: &Peer, packet: Packet) -> Option<Answer> {
+    let handle = async |message| match message {
+        Message::Request(request) => respond(server, peer, request).await,
+        Message::Invalid(response) => Some((response, 400)),
+        Message::Notification { method, params } => {
+            if let Some(id) = params.get("requestId").filter(|_| method == "notifications/cancelled") {
+                server.registry.do_send(Cancel(peer.caller.clone(), id.to_string()));
+            }
+            None
+        }
+        Message::Response => None,
+    };
+    let responses: Vec<_> = join_all(packet.messages.into_iter().map(handle)).await.into_iter().flatten().collect();
+    match &responses[..] {
+        [] => None,
+        [(response, http_status)] if !packet.is_batch => {
+            Some(Answer { text: response.encode(), http_status: *http_status })
+        }
+        all => Some(Answer {
+            text: format!("[{}]", all.iter().map(|(response, _)| response.encode()).collect::<Vec<_>>().join(",")),
+            http_status: 200,
+        }),
+    }
+}
+
+async fn respond(server: &Arc<Server>, peer: &Peer, request: Request) -> Option<(Response, u16)> {
+    let (id, method, start) = (request.id.clone(), request.method.clone(), Instant::now());
+    let cancel = peer.gone.child_token();
+    let _finished = cancel.clone().drop_guard();
+    server.registry.do_send(Track { caller: peer.caller.clone(), request: id.to_string(), cancel: cancel.clone() });
+    let (outcome, status) = match Era::of(&request) {
+        Ok(era) => {
+            let outcome = cancel.run_until_cancelled(Exchange { server, peer, era, request }.result()).await?;
+            let status = outcome.as_ref().map_or_else(|error| era.status_of(error), |_| 200);
+            (outcome.map(|result| era.shape(&method, result)), status)
+        }
+        Err(error) => (Err(error), 400),
+    };
+    // A subscription lasts as long as its client likes, which says nothing of the server's speed.
+    if method != "subscriptions/listen" {
+        server.metrics.do_send(Answered { took: start.elapsed(), failed: outcome.is_err() });
+    }
+    Some((Response { id, outcome }, status))
+}
+
+fn capabilities() -> ServerCapabilities {
+    serde_json::from_value(json!({ "tools": {}, "resources": {}, "logging": {} })).expect("these are capabilities")
+}
+
+impl Exchange<'_> {
+    async fn result(self) -> Result<Value, ErrorData> {
+        let instructions = self.server.catalog.instructions();
+        match self.request.method.as_str() {
+            method if !self.era.has_method(method) => Err(self.no_such_method()),
+            "initialize" => {
+                let version = revision::negotiate(self.request.text("protocolVersion").unwrap_or_default());
+                Ok(json!(
+                    InitializeResult::new(capabilities())
+                        .with_protocol_version(version)
+                        .with_server_info(revision::identity())
+                        .with_instructions(instructions)
+                ))
+            }
+            "server/discover" => {
+                let mut discovered = DiscoverResult::new(revision::supported(), capabilities());
+                discovered.instructions = Some(instructions.into());
+                Ok(json!(discovered))
+            }
+            "ping" => Ok(json!({})),
+            "logging/setLevel" => {
+                let level = self.request.text("level").filter(|level| LOG_LEVELS.contains(level));
+                level.map(|_| json!({})).ok_or_else(|| {
+                    ErrorData::invalid_params(format!("level must be one of {}", LOG_LEVELS.join(", ")), None)
+                })
+            }
+            "subscriptions/listen" => self.listen().await,
+            "tools/list" => {
+                let tools = self.server.catalog.list(self.era == Era::Stateless);
+                logged("ListTools", async { Ok(json!(ListToolsResult::with_all_items(tools))) }).await
+            }
+            "tools/call" => logged("CallTool", self.call_tool()).await,
+            "resources/list" => logged("ListResources", self.list_resources()).await,
+            "resources/templates/list" => Ok(json!({ "resourceTemplates": [] })),
+            "resources/read" => logged("ReadResource", self.read_resource()).await,
+            _ => Err(self.no_such_method()),
+        }
+    }
+
+    fn no_such_method(&self) -> ErrorData {
+        ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("Method not found: {:.100}", self.request.method), None)
+    }
+
+    /// The lists never change, so a subscription is acknowledged with nothing to expect.
+    async fn listen(self) -> Result<Value, ErrorData> {
+        let meta = json!({ SUBSCRIPTION_KEY: self.request.id });
+        let acknowledgement =
+            notification("notifications/subscriptions/acknowledged", json!({ "_meta": meta, "notifications": {} }));
+        let _ = self.peer.outbox.send(acknowledgement).await;
+        self.server.stopping.cancelled().await;
+        Ok(json!({ "_meta": meta }))
+    }
+}
+
+async fn logged(handler: &str, work: impl Future<Output = Result<Value, ErrorData>>) -> Result<Value, ErrorData> {
+    let start = Instant::now();
+    tracing::info!("Incoming {handler} request");
+    let result = work.await;
+    let duration = start.elapsed().as_millis() as u64;
+    match &result {
+        Ok(_) => tracing::info!(statusCode = 200, duration, "{handler} request completed successfully"),
+        Err(error) => tracing::error!(errorCode = error.code.0, duration, "{handler} request failed"),
+    }
+    result
+}

@@ -1,0 +1,44 @@
+//! `resources/list` and `resources/read`: the caller's blobs.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use rmcp::model::{ErrorData, ReadResourceResult, ResourceContents};
+use serde_json::{Value, json};
+use troupe_actors::registry::ListSessions;
+
+use super::Exchange;
+
+/// A message is held in memory several times over on its way out.
+const LARGEST_READ: u64 = 64 << 20;
+
+impl Exchange<'_> {
+    pub(super) async fn list_resources(self) -> Result<Value, ErrorData> {
+        let caller = &self.peer.caller;
+        let sessions = self.server.registry.send(ListSessions(caller.clone())).await.unwrap_or_default();
+        let blobs = self.server.blobs.list(&caller.owner, sessions.iter().map(|session| session.id)).await;
+        let resources = blobs.iter().map(|blob| json!({ "uri": blob.blob_id, "name": blob.filename, "mimeType": blob.mime_type, "size": blob.size_bytes }));
+        Ok(json!({ "resources": resources.collect::<Vec<_>>() }))
+    }
+
+    pub(super) async fn read_resource(self) -> Result<Value, ErrorData> {
+        let uri = self
+            .request
+            .text("uri")
+            .ok_or_else(|| ErrorData::invalid_params("params.uri must name a resource", None))?;
+        let missing = || self.era.no_such_resource(format!("Resource not found: {uri:.200}"), uri);
+        let blob = self.server.blobs.find(&self.peer.caller.owner, uri).await.map_err(|_| missing())?;
+        if blob.about.size_bytes > LARGEST_READ {
+            return Err(ErrorData::invalid_params(
+                format!("{uri} is over {} MB, too large for one message", LARGEST_READ >> 20),
+                None,
+            ));
+        }
+        let bytes = tokio::fs::read(&blob.path).await.map_err(|_| missing())?;
+        let textual = blob.about.mime_type.starts_with("text/") || blob.about.mime_type == "application/json";
+        let contents = match std::str::from_utf8(&bytes) {
+            Ok(text) if textual => ResourceContents::text(text, uri),
+            _ => ResourceContents::blob(BASE64_STANDARD.encode(&bytes), uri),
+        };
+        Ok(json!(ReadResourceResult::new(vec![contents.with_mime_type(blob.about.mime_type)])))
+    }
+}

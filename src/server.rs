@@ -1,0 +1,118 @@
+//! Starts the actors, serves a transport, and shuts down in order.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix::{Actor, Addr};
+use anyhow::Result;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use troupe_actors::Threads;
+use troupe_actors::metrics::{Draining, Meters, Metrics, Series};
+use troupe_actors::pool::{Cool, Pool};
+use troupe_actors::registry::{Drain, EndAll, SessionRegistry};
+use troupe_actors::session::{Limits, Services};
+use troupe_actors::store::Files;
+use troupe_actors::store::blobs::Blobs;
+
+use crate::config::Config;
+use crate::tools::Catalog;
+use crate::transport;
+
+/// For browsers to close, and last replies to go out, once calls have had their time.
+const CLOSING_LIMIT: Duration = Duration::from_secs(10);
+
+/// What every transport shares.
+pub struct Server {
+    pub config: Config,
+    pub catalog: Catalog,
+    pub registry: Addr<SessionRegistry>,
+    pub metrics: Addr<Metrics>,
+    pub meters: Meters,
+    pub blobs: Blobs,
+    /// The requests that are being answered.
+    pub requests: TaskTracker,
+    /// Cancelled when a shutdown begins.
+    pub stopping: CancellationToken,
+    pool: Addr<Pool>,
+}
+
+impl Server {
+    fn start(config: Config) -> Result<Arc<Self>> {
+        let (flags, meters) = (&config.flags, Series::new());
+        let shared = flags.http.port.is_some();
+        let settings = config.browser();
+        if !settings.sandbox && !flags.browser.no_sandbox {
+            tracing::warn!("Running as root, so Chromium's sandbox is off");
+        }
+        std::thread::spawn(troupe_browser::sweep_abandoned_folders);
+        meters.limit("body_bytes", flags.limits.max_body_bytes.get());
+
+        let threads =
+            Threads::start(if shared { std::thread::available_parallelism().map_or(1, usize::from) } else { 0 });
+        let keeps_spare = shared && settings.headless;
+        let pool =
+            Pool::new(Arc::new(settings), config.max_browsers(), keeps_spare, threads.clone(), meters.clone()).start();
+        let blobs = Blobs::start(config.blobs(), meters.clone());
+        let limits = Limits {
+            queued_calls: flags.limits.max_queued_calls.get(),
+            reply_chars: flags.limits.max_reply_chars as usize,
+            wait: flags.limits.timeout_queue,
+            call: flags.limits.timeout_call,
+        };
+        let files = Files { blobs: blobs.clone(), workspace: config.workspace()? };
+        let services = Services { pool: pool.clone(), files, meters: meters.clone(), limits };
+        let ttl = Some(flags.http.session_ttl).filter(|ttl| shared && !ttl.is_zero());
+        let registry = SessionRegistry::new(services, threads, flags.limits.max_sessions.get(), ttl).start();
+        let metrics = Metrics::new(meters.clone()).start();
+        let (requests, stopping) = Default::default();
+        Ok(Arc::new(Self {
+            catalog: Catalog::new(),
+            config,
+            registry,
+            metrics,
+            meters,
+            blobs,
+            requests,
+            stopping,
+            pool,
+        }))
+    }
+
+    /// Refuses new work, gives running calls `grace` to finish, and closes every browser.
+    pub async fn shut_down(&self, grace: Duration) {
+        self.metrics.do_send(Draining);
+        self.registry.do_send(Drain);
+        self.stopping.cancel();
+        self.requests.close();
+        let _ = timeout(grace, self.requests.wait()).await;
+        let close = async {
+            let (closing, _) = tokio::join!(self.registry.send(EndAll), self.pool.send(Cool));
+            if let Ok(closing) = closing {
+                closing.wait().await;
+            }
+            self.requests.wait().await;
+        };
+        if timeout(CLOSING_LIMIT, close).await.is_err() {
+            tracing::warn!("Some sessions did not close in time");
+        }
+    }
+}
+
+pub async fn run(config: Config) -> Result<()> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let signalled = async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+        tracing::info!("Shutdown signal received");
+    };
+    // A port that is taken stops the start before any browser does.
+    match transport::http::Listeners::bind(&config.flags)? {
+        Some(listeners) => transport::http::serve(Server::start(config)?, listeners, signalled).await,
+        None => transport::stdio::serve(Server::start(config)?, signalled).await,
+    }
+}

@@ -1,0 +1,77 @@
+//! The tool that runs other tools.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use troupe_actors::session::Request;
+use troupe_browser::{Action, Bulk, Step};
+
+use crate::tools::{Catalog, Command, Effect, Tool};
+
+const MOST_COMMANDS: usize = 100;
+
+/// Run several tools in one call. Returns a line for each, then what changed. Use selectors for elements that appear on the way.
+#[derive(Deserialize, JsonSchema)]
+pub struct ExecuteBulk {
+    commands: Vec<Entry>,
+    /// The default is true.
+    stop_on_error: Option<bool>,
+    /// Show the changes after every step.
+    #[serde(default)]
+    return_all_results: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Entry {
+    /// Such as browser_click.
+    tool: String,
+    /// Its arguments, such as {"target": "text=Next"}.
+    #[serde(default)]
+    args: Map<String, Value>,
+    /// Repeat this step, at most 100 times, until the page shows this text.
+    until: Option<String>,
+}
+
+impl Entry {
+    fn step(self, catalog: &Catalog) -> Result<Step, String> {
+        let name = format!("browser_{}", self.tool.rsplit("browser_").next().unwrap_or_default());
+        let cannot = || format!("{name:.60} cannot be a step");
+        let tool = catalog
+            .find(&name)
+            .map_err(|advice| advice.unwrap_or_else(|| format!("there is no tool {:.60}", self.tool)))?;
+        if tool.name == ExecuteBulk::NAME {
+            return Err(cannot());
+        }
+        let invocation = catalog.invoke(tool, self.args.into())?;
+        match invocation.command {
+            _ if invocation.session.is_some() => Err("session belongs to the whole call, and not to a step".into()),
+            Command::Browser(Request::Act(action)) if !matches!(action, Action::Continue(_)) => {
+                Ok(Step { action, until: self.until })
+            }
+            _ => Err(cannot()),
+        }
+    }
+}
+
+impl Tool for ExecuteBulk {
+    const NAME: &str = "browser_execute_bulk";
+    const EFFECT: Effect = Effect::Acts;
+
+    fn command(self, catalog: &Catalog) -> Result<Command, String> {
+        if !(1..=MOST_COMMANDS).contains(&self.commands.len()) {
+            return Err(format!("commands must have 1 to {MOST_COMMANDS} entries"));
+        }
+        let step = |(index, entry): (usize, Entry)| {
+            entry.step(catalog).map_err(|problem| {
+                format!("nothing was run, because of commands[{index}]: {}", problem.trim_end_matches('.'))
+            })
+        };
+        let steps = self.commands.into_iter().enumerate().map(step).collect::<Result<_, _>>()?;
+        Ok(Action::Bulk(Bulk {
+            steps,
+            stop_on_error: self.stop_on_error.unwrap_or(true),
+            all_results: self.return_all_results,
+        })
+        .into())
+    }
+}

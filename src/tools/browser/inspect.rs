@@ -1,0 +1,181 @@
+//! Tools that look behind the page: pictures, scripts, the console and the network.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use troupe_browser::{Action, ImageFormat, Level, RequestPart, Screenshot};
+
+use super::{ELEMENT, Target, duration, regex};
+use crate::tools::{Catalog, Command, Effect, Extra, Tool};
+
+/// Take a picture of the viewport, the whole page or an element.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TakeScreenshot {
+    /// A ref or selector.
+    target: Option<Target>,
+    full_page: bool,
+    r#type: Option<Format>,
+    scale: Option<Scale>,
+    /// Also saves it to a file.
+    filename: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Format {
+    Png,
+    #[serde(alias = "jpg")]
+    Jpeg,
+    Webp,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Scale {
+    Css,
+    Device,
+}
+
+impl Tool for TakeScreenshot {
+    const NAME: &str = "browser_take_screenshot";
+    const EFFECT: Effect = Effect::Reads;
+    const EXTRAS: &[Extra] = &[ELEMENT];
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        let by_name = || serde_json::from_value(self.filename.as_ref()?.rsplit('.').next()?.to_lowercase().into()).ok();
+        let format = match self.r#type.or_else(by_name) {
+            Some(Format::Png) | None => ImageFormat::Png,
+            Some(Format::Jpeg) => ImageFormat::Jpeg,
+            Some(Format::Webp) => ImageFormat::Webp,
+        };
+        let (target, device_pixels) = (self.target.map(|target| target.0), self.scale == Some(Scale::Device));
+        Ok(Action::Screenshot(Screenshot {
+            target,
+            full_page: self.full_page,
+            format,
+            device_pixels,
+            name: self.filename,
+        })
+        .into())
+    }
+}
+
+/// Run JavaScript in the page. Returns its result as JSON, and any changes.
+#[derive(Deserialize, JsonSchema)]
+pub struct Evaluate {
+    /// Such as () => document.title or, with a target, (element) => element.value.
+    function: String,
+    /// A ref or selector.
+    target: Option<Target>,
+    /// In milliseconds.
+    timeout: Option<f64>,
+}
+
+impl Tool for Evaluate {
+    const NAME: &str = "browser_evaluate";
+    const EFFECT: Effect = Effect::Acts;
+    const EXTRAS: &[Extra] = &[ELEMENT, Extra::Cursor, Extra::Filename];
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        let limit = self
+            .timeout
+            .filter(|&timeout| timeout != 0.0)
+            .map(|timeout| duration("timeout", timeout, 0.001))
+            .transpose()?;
+        Ok(Action::Evaluate { script: self.function, target: self.target.map(|target| target.0), limit }.into())
+    }
+}
+
+/// List the page's console messages and uncaught errors.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ConsoleMessages {
+    /// The least severe to include. The default is info.
+    level: Option<Severity>,
+    /// Include the tab's earlier pages.
+    all: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Severity {
+    Error,
+    #[serde(alias = "warn")]
+    Warning,
+    #[serde(alias = "log")]
+    Info,
+    Debug,
+}
+
+impl Tool for ConsoleMessages {
+    const NAME: &str = "browser_console_messages";
+    const EFFECT: Effect = Effect::Reads;
+    const EXTRAS: &[Extra] = &[Extra::Cursor, Extra::Filename];
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        let level = match self.level {
+            Some(Severity::Error) => Level::Error,
+            Some(Severity::Warning) => Level::Warning,
+            Some(Severity::Info) | None => Level::Info,
+            Some(Severity::Debug) => Level::Debug,
+        };
+        Ok(Action::Console { level, all: self.all }.into())
+    }
+}
+
+/// List the page's network requests, numbered.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct NetworkRequests {
+    /// Include images, scripts, styles and fonts.
+    r#static: bool,
+    /// A regular expression for the URL.
+    filter: Option<String>,
+    /// Include the tab's earlier pages.
+    all: bool,
+}
+
+impl Tool for NetworkRequests {
+    const NAME: &str = "browser_network_requests";
+    const EFFECT: Effect = Effect::Reads;
+    const EXTRAS: &[Extra] = &[Extra::Cursor, Extra::Filename];
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        // Here a leading slash begins a path, and not a literal.
+        let filter = self.filter.map(|filter| regex("filter", &format!("/{filter}/"))).transpose()?;
+        Ok(Action::Requests { with_static: self.r#static, filter, all: self.all }.into())
+    }
+}
+
+/// Show one request's headers and bodies.
+#[derive(Deserialize, JsonSchema)]
+pub struct NetworkRequest {
+    /// Its number in browser_network_requests.
+    index: usize,
+    part: Option<Part>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Part {
+    RequestHeaders,
+    RequestBody,
+    ResponseHeaders,
+    ResponseBody,
+}
+
+impl Tool for NetworkRequest {
+    const NAME: &str = "browser_network_request";
+    const EFFECT: Effect = Effect::Reads;
+    const EXTRAS: &[Extra] = &[Extra::Cursor, Extra::Filename];
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        let part = self.part.map(|part| match part {
+            Part::RequestHeaders => RequestPart::RequestHeaders,
+            Part::RequestBody => RequestPart::RequestBody,
+            Part::ResponseHeaders => RequestPart::ResponseHeaders,
+            Part::ResponseBody => RequestPart::ResponseBody,
+        });
+        Ok(Action::Request { number: self.index, part }.into())
+    }
+}

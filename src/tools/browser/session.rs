@@ -1,0 +1,148 @@
+//! Tools for sessions, their tabs, and how those display a page.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use troupe_actors::session::Request;
+use troupe_browser::{Action, Media, Size, Tabs};
+
+use crate::tools::{Catalog, Command, Effect, Tool};
+
+/// List, open, select or close tabs.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ManageTabs {
+    action: TabAction,
+    /// For select and close, from 0.
+    index: Option<usize>,
+    /// For new.
+    url: Option<String>,
+    /// For new: tabs of one name share cookies, and others do not.
+    isolated_context: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum TabAction {
+    List,
+    New,
+    Close,
+    Select,
+}
+
+impl Tool for ManageTabs {
+    const NAME: &str = "browser_tabs";
+    const EFFECT: Effect = Effect::Moves;
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        let tabs = match self.action {
+            TabAction::List => Tabs::List,
+            TabAction::New => {
+                Tabs::Open { url: self.url, context: self.isolated_context.filter(|name| name != "default") }
+            }
+            TabAction::Close => Tabs::Close(self.index),
+            TabAction::Select => Tabs::Select(self.index.ok_or("select needs index")?),
+        };
+        Ok(Action::Tabs(tabs).into())
+    }
+}
+
+/// Resize the viewport.
+#[derive(Deserialize, JsonSchema)]
+pub struct Resize {
+    width: f64,
+    height: f64,
+}
+
+impl Tool for Resize {
+    const NAME: &str = "browser_resize";
+    const EFFECT: Effect = Effect::Moves;
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        Ok(Action::Resize(Size::new(self.width, self.height)?).into())
+    }
+}
+
+/// Declares the values of a CSS media feature, and "default", which ends its emulation.
+macro_rules! media_values {
+    ($name:ident: $($value:ident),*) => {
+        #[derive(Deserialize, serde::Serialize, JsonSchema)]
+        #[serde(rename_all = "kebab-case")]
+        enum $name { $($value,)* Default }
+    };
+}
+media_values!(ColorScheme: Light, Dark);
+media_values!(ReducedMotion: Reduce, NoPreference);
+media_values!(ForcedColors: Active, None);
+media_values!(Contrast: More, NoPreference);
+media_values!(MediaType: Screen, Print);
+
+fn css_value(value: Option<impl serde::Serialize>) -> Option<String> {
+    Some(serde_json::json!(value?).as_str()?.replace("default", ""))
+}
+
+/// Emulate CSS media features. What is left out stays as it is.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct EmulateMedia {
+    color_scheme: Option<ColorScheme>,
+    reduced_motion: Option<ReducedMotion>,
+    forced_colors: Option<ForcedColors>,
+    contrast: Option<Contrast>,
+    media: Option<MediaType>,
+}
+
+impl Tool for EmulateMedia {
+    const NAME: &str = "browser_emulate_media";
+    const EFFECT: Effect = Effect::Moves;
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        let features = [
+            ("prefers-color-scheme", css_value(self.color_scheme)),
+            ("prefers-reduced-motion", css_value(self.reduced_motion)),
+            ("forced-colors", css_value(self.forced_colors)),
+            ("prefers-contrast", css_value(self.contrast)),
+        ];
+        let features = features.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+        Ok(Action::Emulate(Media { kind: css_value(self.media), features }).into())
+    }
+}
+
+/// Manage sessions, each an isolated browser with its own cookies. Every tool takes a session's id as session.
+#[derive(Deserialize, JsonSchema)]
+pub struct ManageSessions {
+    action: SessionAction,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum SessionAction {
+    New,
+    List,
+    Close,
+}
+
+impl Tool for ManageSessions {
+    const NAME: &str = "browser_session";
+    const EFFECT: Effect = Effect::Acts;
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        Ok(match self.action {
+            SessionAction::New => Command::NewSession,
+            SessionAction::List => Command::ListSessions,
+            SessionAction::Close => Command::CloseSession,
+        })
+    }
+}
+
+/// Close the browser. The next call starts a new one.
+#[derive(Deserialize, JsonSchema)]
+pub struct Close {}
+
+impl Tool for Close {
+    const NAME: &str = "browser_close";
+    const EFFECT: Effect = Effect::Acts;
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        Ok(Command::Browser(Request::Close))
+    }
+}

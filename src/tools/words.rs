@@ -1,0 +1,241 @@
+//! Puts outcomes into words, and each error with its next step.
+
+use std::fmt::Write;
+
+use troupe_actors::registry::SessionSummary;
+use troupe_actors::session::Notice;
+use troupe_actors::{Refusal, SessionId};
+use troupe_browser::{
+    Button, Did, Element, Error, Fault, More, Note, Outcome, Picture, StepOutcome, StoredFile, TabSummary,
+};
+
+pub const NEEDS_SESSION: &str =
+    "This call needs a session. browser_navigate without one starts it and gives its id: pass that as session.";
+
+/// Everything that goes before the outcome's content.
+pub fn head(mut lines: Vec<String>, notices: &[Notice], outcome: &Outcome) -> String {
+    lines.extend(notices.iter().map(notice));
+    lines.push(match &outcome.result {
+        Ok(did) => done(did),
+        Err(error) => failure(error),
+    });
+    lines.extend(outcome.notes.iter().map(note));
+    lines.retain(|line| !line.is_empty());
+    lines.join("\n")
+}
+
+/// The line that ends a part.
+pub fn more(part: &str, More { cursor, lines, estimated }: &More) -> String {
+    let (gap, about) = (if part.ends_with('\n') { "" } else { "\n" }, if *estimated { "about " } else { "" });
+    format!("{gap}More: {about}{}. Continue with cursor=\"{cursor}\".", counted(*lines, "line"))
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn quoted(items: &[String]) -> String {
+    items.iter().map(|item| format!("{item:?}")).collect::<Vec<_>>().join(", ")
+}
+
+fn done(did: &Did) -> String {
+    match did {
+        Did::Looked | Did::Navigated | Did::Evaluated => String::new(),
+        Did::Clicked { target, button: Button::Right, .. } => format!("Right-clicked {target}."),
+        Did::Clicked { target, button: Button::Middle, .. } => format!("Middle-clicked {target}."),
+        Did::Clicked { target, count: 2, .. } => format!("Double-clicked {target}."),
+        Did::Clicked { target, .. } => format!("Clicked {target}."),
+        Did::Hovered(target) => format!("Hovered over {target}."),
+        Did::Dragged { from, to } => format!("Dragged {from} to {to}."),
+        Did::Dropped(target) => format!("Dropped on {target}."),
+        Did::Typed { target, submitted } => {
+            format!("Typed into {target}{}.", if *submitted { " and pressed Enter" } else { "" })
+        }
+        Did::Filled { done, of } if done == of => format!("Filled {}.", counted(*of, "field")),
+        Did::Filled { done, of } => format!("Filled in up to field {} of {of}.", done + 1),
+        Did::Selected { target, options } if options.is_empty() => format!("Cleared {target}."),
+        Did::Selected { target, options } => format!("Selected {} in {target}.", quoted(options)),
+        Did::Pressed { chord, focus: Some(focus) } => format!("Pressed {chord}. The focus is on {focus:#}."),
+        Did::Pressed { chord, focus: None } => format!("Pressed {chord}."),
+        Did::Uploaded { names } if names.is_empty() => "Chose no files.".into(),
+        Did::Uploaded { names } => format!("Attached {}.", quoted(names)),
+        Did::Answered { accepted } => format!("{} the dialog.", if *accepted { "Accepted" } else { "Dismissed" }),
+        Did::Waited(time) if time.is_zero() => "Stopped waiting.".into(),
+        Did::Waited(time) => format!("Waited {:.1} s.", time.as_secs_f32()),
+        Did::Resized(size) => format!("Resized to {size}."),
+        Did::Emulated => "Set the media features.".into(),
+        Did::Listed(tabs) => tabs.iter().fold("Tabs:".into(), |text, each| {
+            format!("{text}\n- {}{}", tab(each), if each.current { " [current]" } else { "" })
+        }),
+        Did::Captured(picture) => captured(picture),
+        Did::Saved(stored) => format!("Saved {}", file(stored)),
+        Did::Steps { done, of } => steps(done, *of),
+        Did::Closed => "Closed the browser.".into(),
+    }
+}
+
+fn page(tab: &TabSummary) -> String {
+    if tab.title.is_empty() { tab.url.clone() } else { format!("{} ({})", tab.title, tab.url) }
+}
+
+fn tab(tab: &TabSummary) -> String {
+    format!("{}: {}", tab.index, page(tab))
+}
+
+fn file(StoredFile { name, uri, size, path, .. }: &StoredFile) -> String {
+    let place = path.as_ref().map_or(String::new(), |path| format!("{} and ", path.display()));
+    format!("{name:?} ({size} bytes): {place}{uri}")
+}
+
+fn captured(Picture { size, covers, cut_from, file: stored, .. }: &Picture) -> String {
+    let mut text = format!("Screenshot, {size}");
+    if size.width.abs_diff(covers.width) > 1 {
+        let _ = write!(text, ": {covers} CSS pixels at scale {:.3}", f64::from(size.height) / f64::from(covers.height));
+    }
+    if let Some(height) = cut_from {
+        let _ = write!(text, ", the top of a page {height} pixels tall");
+    }
+    stored.as_ref().map_or_else(|| format!("{text}."), |stored| format!("{text}. At full size it is {}", file(stored)))
+}
+
+fn steps(done: &[StepOutcome], of: usize) -> String {
+    let mut text = String::new();
+    for (number, StepOutcome { outcome, times }) in (1..).zip(done) {
+        let lead = match (times, &outcome.result) {
+            (Some(0), Ok(_)) => Some("Not needed: the page shows the text already.".to_owned()),
+            (_, Ok(Did::Navigated)) => Some("Navigated.".into()),
+            _ => None,
+        };
+        let repeats = times.filter(|&times| times > 1).map_or(String::new(), |times| format!("{times} times: "));
+        let said = [head(lead.into_iter().collect(), &[], outcome), outcome.text().trim_end().to_owned()];
+        let said: Vec<_> = said.into_iter().filter(|part| !part.is_empty()).collect();
+        let _ =
+            writeln!(text, "{number}. {repeats}{}{}", if outcome.failed() { "Failed: " } else { "" }, said.join("\n"));
+    }
+    if done.len() < of {
+        let _ = write!(text, "Stopped there, with {} not run.", counted(of - done.len(), "step"));
+    }
+    text.trim_end().into()
+}
+
+fn note(note: &Note) -> String {
+    match note {
+        Note::Dialog(dialog) => format!("The page shows {dialog}. Answer it with browser_handle_dialog."),
+        Note::Interrupted => "A dialog cut this short, and the rest of it will not happen.".into(),
+        Note::DialogDismissed(dialog) => format!("Dismissed {dialog}."),
+        Note::TabOpened(opened) => format!("Opened tab {}. browser_tabs selects it.", tab(opened)),
+        Note::TabRefused { limit } => format!("Closed a tab that the page opened, since {limit} is the limit."),
+        Note::TabClosed(current) => format!("The tab closed. The current one is {}.", tab(current)),
+        Note::Downloaded(stored) => format!("Downloaded {}", file(stored)),
+        Note::Downloading(name) => format!("Still downloading {name:?}. A later reply will give its URI."),
+        Note::DownloadFailed { name, reason } => format!(
+            "The download of {name:?} failed.{}",
+            reason.as_ref().map_or(String::new(), |reason| format!(" {reason}"))
+        ),
+        Note::RequestFailed { method, url, outcome } => format!("Request failed: {method} {url} {outcome}"),
+        Note::ConsoleError(text) => format!("Console error: {text}"),
+        Note::MoreIncidents(count) => {
+            format!("And {count} more: see browser_console_messages and browser_network_requests.")
+        }
+        Note::Passing(text) => format!("Shown briefly: {text}"),
+        Note::FormRefused { field, reason } => format!("The form was not submitted. {field:#}: {reason}"),
+        Note::FileChooser => "The page asks for a file. Give it one with browser_file_upload.".into(),
+        Note::Pending(work) => format!("Still pending: {}. browser_wait_for can wait longer.", work.join(", ")),
+        Note::Reformatted { field, holds } => format!("{field} rewrote it as {holds}."),
+        Note::ScriptStopped => "The page froze, so its script was stopped.".into(),
+        Note::Unseen(error) => format!("The page could not be read afterwards. {}", failure(error)),
+        Note::NothingChanged => "Nothing changed on the page.".into(),
+    }
+}
+
+fn notice(notice: &Notice) -> String {
+    match notice {
+        Notice::Restarted => "The browser crashed and was restarted.".into(),
+    }
+}
+
+fn listed(title: &str, elements: &[Element]) -> String {
+    elements.iter().fold(title.into(), |text, element| format!("{text}\n- {element:#}"))
+}
+
+fn failure(error: &Error) -> String {
+    next_step(error).map_or_else(|| error.to_string(), |step| format!("{error} {step}"))
+}
+
+fn next_step(error: &Error) -> Option<String> {
+    const LOOK: &str = "browser_snapshot or browser_find shows what is there.";
+    Some(match error {
+        Error::Page(fault) => match &**fault {
+            Fault::Covered { dismiss: Some(dismiss), .. } => {
+                listed("This may dismiss it:", std::slice::from_ref(dismiss))
+            }
+            Fault::Covered { cover, .. } => format!("Wait for {cover:#} to go, press Escape, or click it."),
+            Fault::NoSuchOption { count: 0, .. } => "It shows no options.".into(),
+            Fault::NoSuchOption { options, count, .. } if *count > options.len() => {
+                format!("The closest of its {count}: {}.", quoted(options))
+            }
+            Fault::NoSuchOption { options, .. } => format!("It has {}.", quoted(options)),
+            Fault::Hidden { .. } => "Open or hover over what holds it first.".into(),
+            Fault::Disabled { .. } => "The page may want something else filled in or chosen first.".into(),
+            Fault::NotEditable { target } if matches!(target.role.as_str(), "combobox" | "listbox") => {
+                "Use browser_select_option.".into()
+            }
+            Fault::NotEditable { .. } | Fault::ReadOnly { .. } | Fault::Unfocusable { .. } => {
+                "A click on it may open a field or picker.".into()
+            }
+            Fault::BadSelector { .. } => "Use a ref, CSS, XPath, or text=words.".into(),
+            Fault::Detached | Fault::Offscreen { .. } | Fault::Unreachable { .. } => LOOK.into(),
+            Fault::Moving { .. } | Fault::BadFormat { .. } | Fault::Script { .. } => return None,
+        },
+        Error::InField { number, cause, .. } => format!(
+            "{}{}",
+            if *number > 1 { "The fields before it are filled. " } else { "" },
+            next_step(cause).unwrap_or_default()
+        ),
+        Error::NoMatch { similar, .. } | Error::StaleRef { similar, .. } if similar.is_empty() => LOOK.into(),
+        Error::NoMatch { similar, .. } | Error::StaleRef { similar, .. } => listed("The closest now:", similar),
+        Error::Ambiguous { matches, .. } => listed("Choose one by its ref:", matches),
+        Error::TextLost { max_length: Some(most), .. } => format!("It takes at most {most} characters."),
+        Error::TextLost { .. } => "Try another format, or slowly: true.".into(),
+        Error::DialogOpen(_) => "Nothing was done.".into(),
+        Error::NoFileInput => "Give the file input, or the button that asks for a file, as target.".into(),
+        Error::NoSuchRequest(_) => "browser_network_requests lists them.".into(),
+        Error::BadCursor(_) => "Repeat the call without it.".into(),
+        Error::TooManyTabs(_) => "Close one with browser_tabs.".into(),
+        Error::Unresponsive { stopped: true } | Error::DocumentGone => "Try again.".into(),
+        Error::Unresponsive { stopped: false } => "browser_navigate leaves it.".into(),
+        Error::Launch(_) => "`troupe doctor` on the server says more.".into(),
+        _ => return None,
+    })
+}
+
+pub fn refusal(refusal: &Refusal) -> String {
+    match refusal {
+        Refusal::UnknownSession => format!("{refusal} browser_session with action \"new\" starts one."),
+        other => other.to_string(),
+    }
+}
+
+pub fn new_session(id: SessionId) -> String {
+    format!("New session: {id}. Pass it as session in later calls.")
+}
+
+pub fn closed_session(id: SessionId) -> String {
+    format!("Closed session {id}.")
+}
+
+pub fn sessions(sessions: &[SessionSummary]) -> String {
+    const MOST_LISTED: usize = 30;
+    if sessions.is_empty() {
+        return "No sessions can be listed for this caller. One that was started earlier still works by its id.".into();
+    }
+    let mut text = String::from("Sessions:");
+    for session in sessions.iter().take(MOST_LISTED) {
+        let state = session.tab.as_ref().map_or("no browser running".into(), page);
+        let _ = write!(text, "\n- {}{}: {state}", session.id, if session.is_default { " [default]" } else { "" });
+    }
+    if sessions.len() > MOST_LISTED {
+        let _ = write!(text, "\n- and {} newer", sessions.len() - MOST_LISTED);
+    }
+    text
+}

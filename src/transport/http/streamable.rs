@@ -1,0 +1,142 @@
+//! Streamable HTTP on `/mcp`, with sessions or stateless.
+
+use std::time::Duration;
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::{ContentType, HeaderName, HeaderValue};
+use actix_web::{HttpRequest, HttpResponse, web};
+use futures::{StreamExt, stream as streams};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+use troupe_actors::Owner;
+use troupe_actors::registry::{AttachStream, Caller, Connect, Connected, Disconnect, Resume, Transport};
+
+use super::{Rejection, Shared, header, legacy, query, read_packet, stream};
+use crate::mcp::envelope::{Packet, Request, Response};
+use crate::mcp::revision::Era;
+use crate::mcp::{self, Peer};
+use crate::transport::STREAM_BACKLOG;
+
+const SESSION_HEADER: &str = "mcp-session-id";
+/// A reply that is ready by then goes out as plain JSON. A later one gets a stream, with keep-alives.
+const BEFORE_STREAMING: Duration = Duration::from_millis(300);
+
+fn era(request: &HttpRequest, message: Option<&Request>) -> Result<Era, Rejection> {
+    Era::over_http(message, |name| request.headers().get(name).map(HeaderValue::as_bytes)).map_err(|error| {
+        let id = message.map(|message| message.id.clone()).unwrap_or_default();
+        Rejection { status: StatusCode::BAD_REQUEST, response: Response { id, outcome: Err(error) } }
+    })
+}
+
+/// The caller whose session the request names.
+async fn resume(server: &Shared, request: &HttpRequest) -> Result<Caller, Rejection> {
+    let missing = || {
+        Rejection::new(
+            StatusCode::BAD_REQUEST,
+            "Bad Request: Mcp-Session-Id header or sessionId query parameter required. Send initialize first",
+        )
+    };
+    let named = header(request, SESSION_HEADER).ok_or_else(missing)?;
+    let caller = Caller { owner: Owner::ANONYMOUS, connection: named.parse().ok() };
+    let resumed = server.registry.send(Resume(caller.clone(), Transport::Streamable)).await?;
+    let session = format!("{named:.40}");
+    if request.method() == "POST" {
+        tracing::info!(
+            endpoint = "/mcp",
+            sessionId = session,
+            activeTransports = resumed.count,
+            "POST message received"
+        );
+    }
+    if !resumed.found {
+        tracing::warn!(
+            sessionId = session,
+            endpoint = "/mcp",
+            activeTransports = resumed.count,
+            transportExists = false,
+            "Message received for unknown session"
+        );
+        return Err(Rejection::new(StatusCode::NOT_FOUND, "Session not found. Send initialize to start a new one"));
+    }
+    Ok(caller)
+}
+
+fn sessionless(request: &HttpRequest) -> Result<(), Rejection> {
+    match era(request, None)? {
+        Era::Stateless => Err(Rejection::new(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "This protocol revision has no sessions, and uses POST alone",
+        )),
+        Era::Handshake => Ok(()),
+    }
+}
+
+pub async fn get(server: Shared, request: HttpRequest) -> Result<HttpResponse, Rejection> {
+    sessionless(&request)?;
+    if header(&request, SESSION_HEADER).is_none() {
+        return legacy::open(server, request).await;
+    }
+    let (outbox, inbox) = mpsc::channel(STREAM_BACKLOG);
+    server.registry.do_send(AttachStream(resume(&server, &request).await?, outbox));
+    Ok(stream::respond(&server, &request, None, stream::messages(inbox), ()))
+}
+
+pub async fn delete(server: Shared, request: HttpRequest) -> Result<HttpResponse, Rejection> {
+    sessionless(&request)?;
+    server.registry.send(Disconnect(resume(&server, &request).await?)).await?;
+    Ok(HttpResponse::Ok().finish())
+}
+
+pub async fn post(server: Shared, request: HttpRequest, body: web::Payload) -> Result<HttpResponse, Rejection> {
+    if query(&request, "sessionId").is_some() {
+        return legacy::post(server, request, body).await;
+    }
+    let packet = read_packet(&server, &request, body).await?;
+    let owner = Owner::ANONYMOUS;
+    if era(&request, packet.request())? == Era::Stateless {
+        if packet.is_batch {
+            return Err(Rejection::new(StatusCode::BAD_REQUEST, "This protocol revision takes one message at a time"));
+        }
+        return Ok(exchange(&server, &request, Caller { owner, connection: None }, packet).await);
+    }
+    if packet.request().is_none_or(|message| message.method != "initialize") {
+        return Ok(exchange(&server, &request, resume(&server, &request).await?, packet).await);
+    }
+    let Connected { id, count } = server
+        .registry
+        .send(Connect { owner: owner.clone(), transport: Transport::Streamable, stream: None })
+        .await??;
+    tracing::info!(sessionId = %id, endpoint = "/mcp", messageEndpoint = "/mcp", activeTransports = count, "Transport registered");
+    let mut response = exchange(&server, &request, Caller { owner, connection: Some(id) }, packet).await;
+    if let Ok(id) = HeaderValue::try_from(id.to_string()) {
+        response.headers_mut().insert(HeaderName::from_static(SESSION_HEADER), id);
+    }
+    Ok(response)
+}
+
+async fn exchange(server: &Shared, request: &HttpRequest, caller: Caller, packet: Packet) -> HttpResponse {
+    let (outbox, mut inbox) = mpsc::channel(STREAM_BACKLOG);
+    let gone = CancellationToken::new();
+    // Only a stateless client cancels by hanging up. In a session, the work goes on without its stream.
+    let guard = caller.connection.is_none().then(|| gone.clone().drop_guard());
+    let (shared, peer, expects_reply) =
+        (server.clone().into_inner(), Peer { caller, outbox, gone }, packet.expects_reply());
+    let mut work = actix::spawn(
+        server.requests.track_future(async move { mcp::answer(&shared, &peer, packet).await }.in_current_span()),
+    );
+    let can_stream = header(request, "Accept").is_some_and(|accepted| accepted.contains("text/event-stream"));
+    let first = tokio::select! {
+        biased;
+        Some(first) = inbox.recv(), if can_stream => Some(stream::message(first)),
+        answer = &mut work => return match answer.ok().flatten() {
+            Some(answer) => HttpResponse::build(StatusCode::from_u16(answer.http_status).unwrap_or_default()).content_type(ContentType::json()).body(answer.text),
+            // It was cancelled, and gets no response.
+            None if expects_reply && can_stream => stream::respond(server, request, None, streams::empty(), ()),
+            None => HttpResponse::Accepted().finish(),
+        },
+        () = tokio::time::sleep(BEFORE_STREAMING), if can_stream => None,
+    };
+    let last = streams::once(work).filter_map(async |answer| Some(stream::message(answer.ok()??.text)));
+    stream::respond(server, request, first, stream::messages(inbox).chain(last), guard)
+}
