@@ -1,0 +1,13 @@
+//! What the tools do in a page. The same stories run on each engine.
+
+mod fields;
+mod files;
+mod inspection;
+mod names;
+mod navigation;
+mod pointer;
+mod reading;
+mod real_pages;
+mod replies;
+mod snapshots;
+mod windows;

@@ -1,0 +1,90 @@
+//! Dialogs, popups, tabs and the viewport.
+
+use crate::support::*;
+
+fn answer(page: &Page, accept: bool) -> String {
+    page.call("browser_handle_dialog", json!({ "accept": accept }))
+}
+
+fn tabs(page: &Page, action: &str, index: Option<usize>) -> String {
+    page.call("browser_tabs", json!({ "action": action, "index": index }))
+}
+
+on_each_engine! {
+    #[only(chromium, full_chromium)]
+    fn a_dialog_ends_the_action_and_can_be_answered(page) {
+        page.open("<button onclick=\"out.append(confirm('Delete it?'))\">Delete</button><button onclick=\"setTimeout(() => out.append(' ', prompt('Name?', 'x')))\">Ask</button>
+            <button onclick=\"alert('One'); alert('Two'); out.append(' both')\">Twice</button>");
+        assert_has!(page.click("text=Delete"), "Clicked button \"Delete\".", "\"Delete it?\"", "browser_handle_dialog");
+        assert_has!(page.fail("browser_snapshot", json!({})), "\"Delete it?\"");
+        assert_has!(answer(page, false), "false");
+        assert_has!(page.click("text=Ask"), "\"Name?\"");
+        assert_has!(page.call("browser_handle_dialog", json!({ "accept": true, "promptText": "Ann" })), "false Ann");
+        assert_has!(page.click("text=Twice"), "\"One\"");
+        assert_has!(answer(page, true), "\"Two\"");
+        assert_has!(answer(page, true), "both");
+        assert_has!(page.fail("browser_handle_dialog", json!({ "accept": true })), "No dialog");
+    }
+
+    #[only(chromium, full_chromium)]
+    fn a_dialog_on_load_can_be_answered_or_left(page) {
+        let path = site::page("<script>alert('Hello')</script><p>Behind</p>");
+        assert_has!(page.go(&path), "\"Hello\"");
+        assert_has!(answer(page, true), "Behind");
+        assert_has!(page.go(&format!("{path}?again")), "\"Hello\"");
+        assert_has!(page.go("/home"), "Dismissed", "Welcome");
+    }
+
+    #[only(chromium, full_chromium)]
+    fn a_page_that_asks_before_it_is_left_is_answered(page) {
+        page.open("<a href=/home>Leave</a><script>onbeforeunload = (event) => event.preventDefault()</script>");
+        assert_has!(page.click("text=Leave"), "whether to leave");
+        assert_lacks!(answer(page, false), "Welcome");
+        assert_has!(page.go("/home"), "whether to leave");
+        assert_has!(answer(page, true), "Welcome");
+    }
+
+    #[only(chromium, full_chromium)]
+    fn a_popup_is_reported_and_can_be_used_until_it_closes(page) {
+        let popup = site::page("<button onclick=\"opener.out.append('approved'); window.close()\">Approve</button>");
+        page.open(&format!("<button onclick=\"window.open('{popup}')\">Open</button><a target=_blank href=/home>Away</a>"));
+        assert_has!(page.click("text=Open"), "Opened tab 1: ", popup);
+        let shown = tabs(page, "select", Some(1));
+        assert_has!(page.click(&ref_of(&shown, "button \"Approve\"")), "The tab closed", "approved");
+        assert_has!(page.click("text=Away"), "Opened tab 1: ", "/home");
+    }
+
+    fn tabs_are_opened_chosen_and_closed(page) {
+        page.sign_in("ann");
+        assert_has!(page.call("browser_tabs", json!({ "action": "new", "url": site::url("/home?second") })), "?second) [current]", "Welcome ann");
+        assert_has!(tabs(page, "select", Some(0)), "/home) [current]");
+        assert_has!(page.fail("browser_tabs", json!({ "action": "select", "index": 5 })), "0 to 1");
+        assert_has!(tabs(page, "close", None), "- 0: Test (", "?second) [current]");
+        assert_has!(tabs(page, "close", None), "- 0: about:blank [current]");
+        assert_eq!(page.user(), "ann");
+    }
+
+    #[only(chromium)]
+    fn an_isolated_tab_has_cookies_of_its_own(page) {
+        page.sign_in("ann");
+        assert_has!(page.call("browser_tabs", json!({ "action": "new", "url": site::url("/home"), "isolatedContext": "guest" })), "Welcome stranger");
+    }
+
+    fn the_viewport_is_resized(page) {
+        page.open("<style>@media (min-width: 900px) { a { display: none } }</style><a href=/>Burger</a>");
+        assert_eq!(page.value("[innerWidth, innerHeight]"), json!([1280, 720]));
+        assert_has!(page.call("browser_resize", json!({ "width": "800", "height": 600 })), "link \"Burger\"");
+        assert_eq!(page.value("[innerWidth, innerHeight]"), json!([800, 600]));
+    }
+
+    #[only(chromium)]
+    fn media_features_are_emulated_until_they_are_reset(page) {
+        page.go("/home");
+        let matches = || page.value("['(prefers-color-scheme: dark)', 'print'].map((query) => matchMedia(query).matches)");
+        page.call("browser_emulate_media", json!({ "colorScheme": "dark" }));
+        page.call("browser_emulate_media", json!({ "media": "print" }));
+        assert_eq!(matches(), json!([true, true]));
+        page.call("browser_emulate_media", json!({ "colorScheme": null }));
+        assert_eq!(matches(), json!([false, true]));
+    }
+}

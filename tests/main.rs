@@ -1,0 +1,7 @@
+//! Drives the real binary, with real browsers and clients. `scripts/test` installs what it needs.
+
+#[macro_use]
+mod support;
+
+mod behaviour;
+mod server;

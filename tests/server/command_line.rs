@@ -1,0 +1,117 @@
+//! Settings, start-up failures, `doctor` and `install`.
+
+use std::io::{BufRead, BufReader, Cursor, Write};
+use std::net::TcpListener;
+
+use crate::support::*;
+
+fn refusal(troupe: &Troupe) -> String {
+    let (started, output) = finish(&mut troupe.command());
+    assert!(!started, "{output}");
+    output
+}
+
+fn width(troupe: &Troupe) -> Value {
+    troupe.stdio().0.value("innerWidth")
+}
+
+#[test]
+fn a_flag_wins_over_a_variable_over_dotenv_over_the_file() {
+    let troupe = Troupe::new()
+        .file("troupe.toml", "\u{feff}# Saved on Windows\r\nViewport_Size = \" 801 X 600 \"\r\nheadless = true\r\n")
+        .variable("TROUPE_CONFIG", "troupe.toml");
+    assert_eq!(width(&troupe), 801);
+    troupe.file(".env", "\u{feff}someone else's line\r\nexport troupe_viewport_size = '802x600' # mine\r\n");
+    assert_eq!(width(&troupe), 802);
+    let troupe = troupe.variable("TROUPE_VIEWPORT_SIZE", "803x600");
+    assert_eq!(width(&troupe), 803);
+    assert_eq!(width(&troupe.flags(&["--viewport-size", "804,600"])), 804);
+}
+
+#[test]
+fn a_bad_setting_stops_the_start_and_says_where_it_came_from() {
+    let with_file = |text: &str| Troupe::new().file("t.toml", text).flags(&["--config", "t.toml"]);
+    assert_has!(refusal(&Troupe::new().flags(&["--port", "70000"])), "--port");
+    assert_has!(
+        refusal(&Troupe::new().variable("TROUPE_TIMEOUT_ACTION", "5s")),
+        "the variable TROUPE_TIMEOUT_ACTION",
+        "milliseconds"
+    );
+    assert_has!(
+        refusal(&Troupe::new().file(".env", "\nTROUPE_HEADED=maybe")),
+        "TROUPE_HEADED in .env, line 2",
+        "true or false"
+    );
+    assert_has!(refusal(&with_file("browser = 'opera'")), "browser in t.toml", "chromium, chrome");
+    assert_has!(refusal(&with_file("max-browser = 2")), "max-browser in t.toml is not a setting");
+    assert_has!(refusal(&with_file("port = ")), "t.toml is not valid TOML", "line 1");
+}
+
+#[test]
+fn a_port_in_use_is_named_with_the_remedy() {
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port().to_string();
+    assert_has!(
+        refusal(&Troupe::new().flags(&["--port", &port])),
+        format!("port {port} on 127.0.0.1 is in use"),
+        "--port"
+    );
+    assert_has!(refusal(&Troupe::new().flags(&["--port", "0", "--monitor-port", &port])), "--monitor-port");
+}
+
+#[test]
+fn a_missing_or_broken_browser_is_named_with_the_remedy() {
+    let bare = Troupe::new().variable("PATH", "/nowhere");
+    assert_has!(bare.stdio().0.fail("browser_snapshot", json!({})), "No chromium browser was found", "troupe install");
+    assert_has!(refusal(&bare.flags(&["doctor"])), "missing", "troupe install");
+    let broken = Troupe::new()
+        .file("browser", "#!/bin/sh\necho 'libfoo.so is missing' >&2")
+        .flags(&["--executable-path", "./browser"]);
+    std::fs::set_permissions(broken.path("browser"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    assert_has!(broken.stdio().0.fail("browser_snapshot", json!({})), "libfoo.so is missing");
+}
+
+/// Serves a list of builds and this archive, and gives the list's address.
+fn mock_downloads(archive: Vec<u8>) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let base = format!("http://{}", listener.local_addr().unwrap());
+    let builds =
+        ["linux64", "linux-arm64"].map(|platform| json!({ "platform": platform, "url": format!("{base}/shell.zip") }));
+    let index =
+        json!({ "channels": { "Stable": { "version": "1.2.3", "downloads": { "chrome-headless-shell": builds } } } });
+    std::thread::spawn(move || {
+        for (mut socket, body) in listener.incoming().flatten().zip([index.to_string().into_bytes(), archive]) {
+            BufReader::new(&socket).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).for_each(drop);
+            write!(socket, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
+            socket.write_all(&body).unwrap();
+        }
+    });
+    base
+}
+
+#[test]
+fn an_installed_browser_is_found_and_a_bad_download_does_not_replace_it() {
+    let real = succeed(
+        std::process::Command::new("sh").args(["-c", "command -v chromium-headless-shell || command -v chromium"]),
+    );
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    archive
+        .start_file(
+            "chrome-headless-shell-linux64/chrome-headless-shell",
+            zip::write::SimpleFileOptions::default().unix_permissions(0o755),
+        )
+        .unwrap();
+    write!(archive, "#!/bin/sh\nPATH=/usr/bin:/bin exec {} \"$@\"", real.trim()).unwrap();
+    let troupe = Troupe::new().variable("PATH", "/nowhere");
+    let install = |archive| troupe.flags(&["install", "--install-index", &mock_downloads(archive)]);
+
+    assert_has!(succeed(&mut install(archive.finish().unwrap().into_inner()).command()), "1.2.3", "Installed");
+    assert_has!(refusal(&install(b"not a zip".into())), "nothing was changed");
+    assert_has!(
+        succeed(&mut troupe.flags(&["doctor"]).command()),
+        "* chromium ok",
+        "troupe/browsers/chrome-headless-shell",
+        "Chrome/"
+    );
+    assert_eq!(troupe.stdio().0.user(), "stranger");
+}

@@ -1,0 +1,85 @@
+//! What the tests stand on: a server process, clients for each transport, and a site on loopback.
+
+#[macro_use]
+mod macros;
+
+mod client;
+mod process;
+pub mod site;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+pub use client::*;
+pub use process::*;
+pub use serde_json::{Value, json};
+
+/// The limit only keeps a failing test from hanging.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(30), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// The first group of the first match.
+#[track_caller]
+pub fn capture(text: &str, pattern: &str) -> String {
+    let found = regex::Regex::new(pattern).unwrap().captures(text);
+    found.unwrap_or_else(|| panic!("no match for {pattern} in:\n{text}"))[1].to_owned()
+}
+
+/// The first ref after these words on their line.
+#[track_caller]
+pub fn ref_of(text: &str, words: &str) -> String {
+    capture(text, &format!(r"{}.*?\[ref=(e\d+)\]", regex::escape(words)))
+}
+
+pub fn session_in(text: &str) -> String {
+    capture(text, "([0-9a-f]{8}-[0-9a-f-]{27})")
+}
+
+pub fn project(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A command's exit status and all its output.
+pub fn finish(command: &mut Command) -> (bool, String) {
+    let output = command
+        .stdin(std::process::Stdio::null())
+        .output()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}. Run scripts/test"));
+    (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+}
+
+#[track_caller]
+pub fn succeed(command: &mut Command) -> String {
+    let (succeeded, output) = finish(command);
+    assert!(succeeded, "{command:?} failed:\n{output}");
+    output
+}
+
+/// A stdio server on one engine, and its client.
+pub struct Page {
+    client: Client,
+    pub engine: &'static str,
+}
+
+impl Page {
+    /// `full_chromium` is the browser with a window system, where `chromium` is the headless shell.
+    pub fn on(engine: &'static str) -> Self {
+        let flags = if engine == "full_chromium" { ["--executable-path", "chromium"] } else { ["--browser", engine] };
+        Self { client: Troupe::new().flags(&flags).stdio().0, engine }
+    }
+}
+
+impl std::ops::Deref for Page {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.client
+    }
+}
