@@ -5,19 +5,22 @@ use std::time::Duration;
 
 use actix::{Actor, Addr};
 use anyhow::Result;
+use rmcp::model::ErrorCode;
+use serde_json::Value;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use troupe_actors::Threads;
-use troupe_actors::metrics::{Draining, Meters, Metrics, Series};
+use troupe_actors::metrics::{Answered, Draining, Meters, Metrics, Series};
 use troupe_actors::pool::{Cool, Pool};
 use troupe_actors::registry::{Drain, EndAll, SessionRegistry};
-use troupe_actors::session::{Limits, Services};
+use troupe_actors::session::Services;
 use troupe_actors::store::Files;
 use troupe_actors::store::blobs::Blobs;
 
 use crate::config::Config;
+use crate::mcp::envelope::{Packet, Response, nesting};
 use crate::tools::Catalog;
 use crate::transport;
 
@@ -47,8 +50,17 @@ impl Server {
         if !settings.sandbox && !flags.browser.no_sandbox {
             tracing::warn!("Running as root, so Chromium's sandbox is off");
         }
-        std::thread::spawn(troupe_browser::sweep_abandoned_folders);
-        meters.limit("body_bytes", flags.limits.max_body_bytes.get());
+        tokio::task::spawn_blocking(troupe_browser::sweep_abandoned_folders);
+        let (workspace, initial_state) = (config.workspace()?, Arc::new(config.initial_state()?));
+        for (name, value) in [
+            ("body_bytes", flags.limits.max_body_bytes.get()),
+            ("history", settings.max_history),
+            ("nesting", settings.max_nesting),
+            ("slow_reader_ms", flags.limits.timeout_slow_reader.as_millis() as usize),
+            ("tabs", settings.max_tabs),
+        ] {
+            meters.limit(name, value);
+        }
 
         let threads =
             Threads::start(if shared { std::thread::available_parallelism().map_or(1, usize::from) } else { 0 });
@@ -56,14 +68,14 @@ impl Server {
         let pool =
             Pool::new(Arc::new(settings), config.max_browsers(), keeps_spare, threads.clone(), meters.clone()).start();
         let blobs = Blobs::start(config.blobs(), meters.clone());
-        let limits = Limits {
-            queued_calls: flags.limits.max_queued_calls.get(),
-            reply_chars: flags.limits.max_reply_chars as usize,
-            wait: flags.limits.timeout_queue,
-            call: flags.limits.timeout_call,
+        let services = Services {
+            pool: pool.clone(),
+            files: Files { blobs: blobs.clone(), workspace },
+            profiles: config.data_dir().join("profiles"),
+            initial_state,
+            meters: meters.clone(),
+            limits: config.session_limits(),
         };
-        let files = Files { blobs: blobs.clone(), workspace: config.workspace()? };
-        let services = Services { pool: pool.clone(), files, meters: meters.clone(), limits };
         let ttl = Some(flags.http.session_ttl).filter(|ttl| shared && !ttl.is_zero());
         let registry = SessionRegistry::new(services, threads, flags.limits.max_sessions.get(), ttl).start();
         let metrics = Metrics::new(meters.clone()).start();
@@ -79,6 +91,22 @@ impl Server {
             stopping,
             pool,
         }))
+    }
+
+    /// Reads a message from a client.
+    pub fn parse(&self, bytes: &[u8]) -> Result<Packet, Response> {
+        let limit = usize::from(self.config.flags.limits.max_nesting);
+        let parsed = if nesting(bytes) > limit {
+            self.meters.hit("nesting");
+            Err(Response::error(
+                Value::Null,
+                ErrorCode::PARSE_ERROR,
+                format!("Parse error: nested more than {limit} levels deep (--max-nesting)"),
+            ))
+        } else {
+            Packet::parse(bytes)
+        };
+        parsed.inspect_err(|_| self.metrics.do_send(Answered { took: Duration::ZERO, failed: true }))
     }
 
     /// Refuses new work, gives running calls `grace` to finish, and closes every browser.
@@ -103,6 +131,8 @@ impl Server {
 
 pub async fn run(config: Config) -> Result<()> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    // Handled, a file size limit is a failed write and not the end of the process.
+    let _file_too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
     let signalled = async move {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -14,6 +14,12 @@ pub enum Refusal {
     Busy { browsers: usize, waited: Duration },
     #[error("The call was stopped after {} s (--timeout-call).", .0.as_secs_f32())]
     Overdue(Duration),
+    #[error("The browser crashed {crashes} times in a row. Try again in {} s.", pause.as_secs() + 1)]
+    CrashLoop { crashes: u32, pause: Duration },
+    #[error(transparent)]
+    Profile(#[from] crate::store::profiles::ProfileError),
+    #[error(transparent)]
+    File(#[from] Box<troupe_browser::Error>),
     #[error("The call was cancelled.")]
     Cancelled,
     #[error("The browser was closed before this call finished.")]
@@ -27,5 +33,11 @@ pub enum Refusal {
 impl From<actix::MailboxError> for Refusal {
     fn from(_: actix::MailboxError) -> Self {
         Self::ShuttingDown
+    }
+}
+
+impl From<troupe_browser::Error> for Refusal {
+    fn from(error: troupe_browser::Error) -> Self {
+        Box::new(error).into()
     }
 }

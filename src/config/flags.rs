@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
 use tracing::level_filters::LevelFilter;
+use troupe_actors::store::profiles::ProfileName;
 use troupe_browser::{EngineKind, Size};
 
 const INSTALL_INDEX: &str =
@@ -34,6 +35,8 @@ pub struct Flags {
     pub http: Http,
     #[command(flatten)]
     pub browser: Browser,
+    #[command(flatten)]
+    pub state: State,
     #[command(flatten)]
     pub files: Files,
     #[command(flatten)]
@@ -69,6 +72,13 @@ pub struct Http {
     /// The time between keep-alives on a quiet stream.
     #[arg(long, value_name = "MS", default_value = "5000", value_parser = some_millis)]
     pub keep_alive: Duration,
+    /// Close the browser of a session that has had no call for this long, and keep its state. 0 never does
+    /// [default: 900000 over HTTP, 0 over stdio].
+    #[arg(long, value_name = "MS", value_parser = millis)]
+    pub idle_timeout: Option<Duration>,
+    /// The same, while other sessions wait for a browser.
+    #[arg(long, value_name = "MS", default_value = "120000", value_parser = millis)]
+    pub idle_timeout_busy: Duration,
     /// End a session that has had no call for this long. 0 never does.
     #[arg(long, value_name = "MS", default_value = "14400000", value_parser = millis)]
     pub session_ttl: Duration,
@@ -104,6 +114,20 @@ pub struct Browser {
     /// How long an action waits for the work that it caused.
     #[arg(long, value_name = "MS", default_value = "3000", value_parser = millis)]
     pub timeout_settle: Duration,
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Saved state")]
+pub struct State {
+    /// Keep cookies, storage and tabs under this name, and restore them. Over HTTP, ?profile=NAME does the same.
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<ProfileName>,
+    /// Keep the stdio session's state in session.json in this folder.
+    #[arg(long, value_name = "DIR")]
+    pub state_dir: Option<PathBuf>,
+    /// A Playwright storageState file that new sessions start from.
+    #[arg(long, value_name = "FILE")]
+    pub storage_state: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Args)]
@@ -162,6 +186,12 @@ pub struct Limits {
     /// Console messages, and requests, kept for each tab.
     #[arg(long, value_name = "N", default_value = "2000")]
     pub max_history: NonZeroUsize,
+    /// The memory of one browser, past which it is restarted. 0 sets no limit.
+    #[arg(long, value_name = "MB", default_value = "4096")]
+    pub max_browser_memory_mb: u32,
+    /// The nesting of a message's JSON, and of a selector. At most 100.
+    #[arg(long, value_name = "N", default_value = "32", value_parser = clap::value_parser!(u8).range(8..=100))]
+    pub max_nesting: u8,
     /// The largest message from a client.
     #[arg(long, value_name = "BYTES", default_value = "33554432")]
     pub max_body_bytes: NonZeroUsize,

@@ -14,13 +14,16 @@ use clap::parser::ValueSource;
 use clap::{CommandFactory, Parser};
 use etcetera::BaseStrategy;
 use troupe_actors::metrics::memory;
+use troupe_actors::session::Limits;
 use troupe_actors::store::Workspace;
 use troupe_actors::store::blobs::BlobSettings;
-use troupe_browser::Settings;
+use troupe_actors::store::profiles::{Profile, parse_state};
+use troupe_browser::{SavedState, Settings};
 
 pub use self::flags::{Command, Flags};
 use self::sources::Given;
 
+const IDLE_TIMEOUT_OVER_HTTP: Duration = Duration::from_secs(15 * 60);
 const MEMORY_PER_BROWSER: u64 = 400 << 20;
 
 #[derive(Debug)]
@@ -89,6 +92,7 @@ impl Config {
             timeout_settle: browser.timeout_settle,
             max_reply_chars: limits.max_reply_chars as usize,
             max_tabs: limits.max_tabs.get(),
+            max_nesting: limits.max_nesting.into(),
             max_history: limits.max_history.get(),
         }
     }
@@ -98,6 +102,34 @@ impl Config {
             .limits
             .max_browsers
             .map_or_else(|| (memory::available() / MEMORY_PER_BROWSER).max(1) as usize, usize::from)
+    }
+
+    pub fn session_limits(&self) -> Limits {
+        let Flags { limits, http, browser, .. } = &self.flags;
+        // Someone may be working in a headed browser.
+        let parking = |after: Duration| Some(after).filter(|after| !after.is_zero() && !browser.headed);
+        Limits {
+            queued_calls: limits.max_queued_calls.get(),
+            reply_chars: limits.max_reply_chars as usize,
+            wait: limits.timeout_queue,
+            call: limits.timeout_call,
+            idle: http.idle_timeout.or(http.port.map(|_| IDLE_TIMEOUT_OVER_HTTP)).and_then(parking),
+            idle_when_busy: parking(http.idle_timeout_busy),
+            memory: Some(u64::from(limits.max_browser_memory_mb) << 20).filter(|&bytes| bytes > 0),
+        }
+    }
+
+    /// Where the state of a client that names no profile is kept.
+    pub fn profile(&self) -> Option<Profile> {
+        let state = &self.flags.state;
+        let folder = state.state_dir.as_ref().filter(|_| self.flags.http.port.is_none());
+        let file = folder.and_then(|folder| std::path::absolute(folder.join("session.json")).ok());
+        state.profile.clone().map(Profile::Named).or(file.map(Profile::File))
+    }
+
+    pub fn initial_state(&self) -> Result<SavedState> {
+        let Some(path) = &self.flags.state.storage_state else { return Ok(SavedState::default()) };
+        sources::read_text(path).and_then(|text| Ok(parse_state(&text, path)?)).context("--storage-state")
     }
 
     pub fn blobs(&self) -> BlobSettings {

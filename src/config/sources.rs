@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 /// Variables of the servers that Troupe replaces, with the flags that they stand for.
 const INHERITED: &[(&str, &str)] = &[
     ("CHROME_EXECUTABLE_PATH", "executable-path"),
+    ("STATE_DIR", "state-dir"),
     ("BLOB_STORAGE_ROOT", "blob-storage-root"),
     ("BLOB_MAX_SIZE_MB", "blob-max-size-mb"),
     ("BLOB_TTL_HOURS", "blob-ttl-hours"),

@@ -115,15 +115,16 @@ impl Exchange<'_> {
 
     async fn execute(&self, Invocation { command, mut session, mut preface }: Invocation) -> Result<Reply, Refusal> {
         let (registry, caller) = (&self.server.registry, self.peer.caller.clone());
+        let homeless = session.or(caller.connection).is_none() && caller.profile.is_none();
         let text = match command {
             Command::NewSession => words::new_session(registry.send(OpenSession(caller)).await??),
             Command::ListSessions => words::sessions(&registry.send(ListSessions(caller)).await?),
-            _ if session.or(caller.connection).is_none() && !command.opens_a_page() => {
+            _ if homeless && !command.opens_a_page() => {
                 return Ok(plain(words::NEEDS_SESSION.into(), true));
             }
             Command::CloseSession => words::closed_session(registry.send(CloseSession(caller, session)).await??),
             Command::Browser(request) => {
-                if session.or(caller.connection).is_none() {
+                if homeless {
                     let id = registry.send(OpenSession(caller)).await??;
                     preface.push(words::new_session(id));
                     session = Some(id);

@@ -71,6 +71,22 @@ impl Packet {
     }
 }
 
+/// How deeply the arrays and objects of a JSON text nest.
+pub fn nesting(bytes: &[u8]) -> usize {
+    let (mut depth, mut deepest, mut in_string, mut bytes) = (0_usize, 0, false, bytes.iter());
+    while let Some(byte) = bytes.next() {
+        match (byte, in_string) {
+            (b'\\', true) => drop(bytes.next()),
+            (b'"', _) => in_string = !in_string,
+            (b'[' | b'{', false) => depth += 1,
+            (b']' | b'}', false) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}
+
 fn invalid(id: Value, reason: &str) -> Response {
     Response::error(id, ErrorCode::INVALID_REQUEST, format!("Invalid request: {reason}"))
 }

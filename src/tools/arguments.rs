@@ -19,6 +19,7 @@ const ALIASES: &[(&str, &str)] = &[
     ("script", "function"),
     ("expression", "function"),
     ("arguments", "args"),
+    ("name", "profile"),
 ];
 /// Elsewhere, an empty optional string is a model's way to leave an argument out.
 const MAY_BE_EMPTY: &str = "promptText";

@@ -66,6 +66,7 @@ impl Command {
             }
         }
         matches!(self, Self::Browser(Request::Act(action)) if opens(action))
+            || matches!(self, Self::Browser(Request::Load(_)))
     }
 }
 

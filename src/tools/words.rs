@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use troupe_actors::registry::SessionSummary;
-use troupe_actors::session::Notice;
+use troupe_actors::session::{Gap, Notice};
+use troupe_actors::store::profiles::Profile;
 use troupe_actors::{Refusal, SessionId};
 use troupe_browser::{
-    Button, Did, Element, Error, Fault, More, Note, Outcome, Picture, StepOutcome, StoredFile, TabSummary,
+    Button, Did, Element, Error, Fault, More, Note, Outcome, Picture, Restored, StepOutcome, StoredFile, TabSummary,
 };
 
 pub const NEEDS_SESSION: &str =
@@ -70,6 +71,7 @@ fn done(did: &Did) -> String {
         Did::Captured(picture) => captured(picture),
         Did::Saved(stored) => format!("Saved {}", file(stored)),
         Did::Steps { done, of } => steps(done, *of),
+        Did::Kept { cookies, origins, tabs } => format!("Saved {}.", state(*cookies, *origins, *tabs)),
         Did::Closed => "Closed the browser.".into(),
     }
 }
@@ -142,15 +144,50 @@ fn note(note: &Note) -> String {
         Note::FileChooser => "The page asks for a file. Give it one with browser_file_upload.".into(),
         Note::Pending(work) => format!("Still pending: {}. browser_wait_for can wait longer.", work.join(", ")),
         Note::Reformatted { field, holds } => format!("{field} rewrote it as {holds}."),
+        Note::PageRecovered => "The page crashed and was reloaded. Cookies and storage are intact; unsent input is lost, and old refs are stale.".into(),
         Note::ScriptStopped => "The page froze, so its script was stopped.".into(),
         Note::Unseen(error) => format!("The page could not be read afterwards. {}", failure(error)),
         Note::NothingChanged => "Nothing changed on the page.".into(),
     }
 }
 
+fn state(cookies: usize, origins: usize, tabs: usize) -> String {
+    format!(
+        "{}, the storage of {} and {}",
+        counted(cookies, "cookie"),
+        counted(origins, "origin"),
+        counted(tabs, "tab")
+    )
+}
+
 fn notice(notice: &Notice) -> String {
     match notice {
-        Notice::Restarted => "The browser crashed and was restarted.".into(),
+        Notice::Restored(gap, Restored { cookies, origins, tabs, lost }) => {
+            const IN_PAGE: &str = "unsent input, the pages' history and their refs";
+            let (cause, also_lost) = match gap {
+                Gap::Start | Gap::Load => (String::new(), None),
+                Gap::Crash => (
+                    "The browser crashed and was restarted. ".into(),
+                    Some(format!("changes of its last moments, {IN_PAGE}")),
+                ),
+                Gap::Idle => ("The session was parked while idle. ".into(), Some(IN_PAGE.into())),
+                Gap::OutOfMemory(limit) => (
+                    format!("The browser took over {} MB (--max-browser-memory-mb) and was restarted. ", limit >> 20),
+                    Some(IN_PAGE.into()),
+                ),
+            };
+            let more = (lost.len() > 5).then(|| format!("{} more", lost.len() - 5));
+            let lost: Vec<_> = lost.iter().take(5).cloned().chain(more).chain(also_lost).collect();
+            let lost = if lost.is_empty() { String::new() } else { format!(" Not restored: {}.", lost.join("; ")) };
+            format!("{cause}Restored {}.{lost}", state(*cookies, *origins, *tabs))
+        }
+        Notice::SetAside(path) => format!(
+            "The saved state was damaged, so this session starts without it. The file is kept as {}.",
+            path.display()
+        ),
+        Notice::NotSaved(error) => {
+            format!("The session's state is not being saved: {error} The earlier file is intact.")
+        }
     }
 }
 
@@ -204,6 +241,7 @@ fn next_step(error: &Error) -> Option<String> {
         Error::TooManyTabs(_) => "Close one with browser_tabs.".into(),
         Error::Unresponsive { stopped: true } | Error::DocumentGone => "Try again.".into(),
         Error::Unresponsive { stopped: false } => "browser_navigate leaves it.".into(),
+        Error::Crashed => "The next call restores the session.".into(),
         Error::Launch(_) => "`troupe doctor` on the server says more.".into(),
         _ => return None,
     })
@@ -231,7 +269,10 @@ pub fn sessions(sessions: &[SessionSummary]) -> String {
     }
     let mut text = String::from("Sessions:");
     for session in sessions.iter().take(MOST_LISTED) {
-        let state = session.tab.as_ref().map_or("no browser running".into(), page);
+        let mut state = session.tab.as_ref().map_or("no browser running".into(), page);
+        if let Some(Profile::Named(name)) = &session.profile {
+            state = format!("profile {name}, {state}");
+        }
         let _ = write!(text, "\n- {}{}: {state}", session.id, if session.is_default { " [default]" } else { "" });
     }
     if sessions.len() > MOST_LISTED {

@@ -8,11 +8,10 @@ use anyhow::Result;
 use rmcp::model::ErrorCode;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
-use troupe_actors::Owner;
 use troupe_actors::registry::{Caller, Connect, Transport};
 
 use super::STREAM_BACKLOG;
-use crate::mcp::envelope::{Packet, Response};
+use crate::mcp::envelope::Response;
 use crate::mcp::{self, Peer};
 use crate::server::Server;
 
@@ -61,8 +60,9 @@ pub fn write_lines() -> (mpsc::Sender<String>, oneshot::Receiver<()>) {
 pub async fn serve(server: Arc<Server>, signalled: impl Future<Output = ()>) -> Result<()> {
     let limits = &server.config.flags.limits;
     let (outbox, written) = write_lines();
-    let connect = Connect { owner: Owner::ANONYMOUS, transport: Transport::Stdio, stream: Some(outbox.clone()) };
-    let caller = Caller { owner: Owner::ANONYMOUS, connection: Some(server.registry.send(connect).await??.id) };
+    let caller = Caller { profile: server.config.profile(), ..Caller::default() };
+    let connect = Connect { caller: caller.clone(), transport: Transport::Stdio, stream: Some(outbox.clone()) };
+    let caller = Caller { connection: Some(server.registry.send(connect).await??.id), ..caller };
     let peer = Peer { caller, outbox, gone: CancellationToken::new() };
     tracing::info!("Server ready, listening on stdio");
 
@@ -70,7 +70,7 @@ pub async fn serve(server: Arc<Server>, signalled: impl Future<Output = ()>) -> 
         let mut lines = read_lines(limits.max_body_bytes.get());
         while let Some(line) = lines.recv().await {
             let packet = match line {
-                Line::Message(bytes) => Packet::parse(&bytes),
+                Line::Message(bytes) => server.parse(&bytes),
                 Line::TooLong => {
                     server.meters.hit("body_bytes");
                     let message = format!("The message is over {} bytes (--max-body-bytes)", limits.max_body_bytes);
@@ -88,9 +88,11 @@ pub async fn serve(server: Arc<Server>, signalled: impl Future<Output = ()>) -> 
                 }
             }));
         }
+        server.requests.close();
+        let _ = tokio::time::timeout(limits.timeout_shutdown.min(GRACE_AT_END_OF_INPUT), server.requests.wait()).await;
     };
     let grace = tokio::select! {
-        () = read => limits.timeout_shutdown.min(GRACE_AT_END_OF_INPUT),
+        () = read => Duration::ZERO,
         () = peer.outbox.closed() => Duration::ZERO,
         () = signalled => limits.timeout_shutdown,
     };

@@ -16,7 +16,7 @@ on_each_engine! {
         assert_has!(page.fail("browser_file_upload", json!({ "paths": ["docs/b.txt"] })), "There is no file");
     }
 
-    #[only(chromium)]
+    #[only(chromium, firefox)]
     fn a_button_that_asks_for_a_file_is_given_one(page) {
         page.open(&format!("{SHOW}<button onclick=\"Object.assign(document.createElement('input'), {{ type: 'file', onchange() {{ show(this.files) }} }}).click()\">Pick</button>"));
         assert_has!(page.call("browser_file_upload", json!({ "target": "text=Pick", "files": [{ "name": "a.txt", "base64": "aGk" }] })), "a.txt text/plain hi");
@@ -29,7 +29,7 @@ on_each_engine! {
         assert_has!(page.call("browser_drop", json!({ "target": "#zone", "data": { "text/plain": "words" } })), "hi and words");
     }
 
-    #[only(chromium, full_chromium)]
+    #[only(chromium, full_chromium, firefox, webkit)]
     fn a_download_is_reported_and_read_back_byte_for_byte(page) {
         page.open("<a href=/report.bin>Report</a><a download=made.txt id=made>Made</a><input type=file id=file><script>made.href = URL.createObjectURL(new Blob(['by script']))</script>");
         let uri = capture(&page.click("text=Report"), r#"Downloaded "report.bin" \(100000 bytes\): (blob://\S+)"#);

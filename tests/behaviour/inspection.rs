@@ -38,7 +38,7 @@ on_each_engine! {
         assert!(page.attempt("browser_take_screenshot", json!({ "type": "jpeg" })).images[0].starts_with(&[0xFF, 0xD8]));
     }
 
-    #[only(chromium)]
+    #[only(chromium, firefox)]
     fn a_tall_screenshot_is_scaled_and_its_original_kept(page) {
         page.open("<body style='margin:0'><div style='height:4000px;background:#00f'></div><div style='height:1000px;background:#f00'></div><style>p { display: none }</style>");
         let (inline, text) = picture(page, json!({ "fullPage": true }));
@@ -47,7 +47,7 @@ on_each_engine! {
         assert_eq!(image::load_from_memory(&page.resource(&capture(&text, r"(blob://\S+)"))).unwrap().dimensions(), (1280, 5000));
     }
 
-    #[only(chromium)]
+    #[only(chromium, firefox)]
     fn the_console_is_listed_by_level_and_by_page(page) {
         page.open("<script>console.log('earlier')</script>");
         page.open("<script>console.debug('fine'); console.log('a %s', 'b', 3); console.warn('careful\\nnow'); Promise.reject(new Error('lost'))</script>");
@@ -60,7 +60,7 @@ on_each_engine! {
         assert_eq!(page.parts("browser_console_messages", json!({})).join("\n").matches("[log] line").count(), 500);
     }
 
-    #[only(chromium)]
+    #[only(chromium, firefox)]
     fn requests_are_listed_with_their_headers_and_bodies(page) {
         page.open("<script src=/npm/react/umd/react.production.min.js></script><script>fetch('/api?mine', { method: 'PUT', body: 'sent', headers: { 'X-Question': '6x7' } }).then((r) => r.text())</script>");
         let listed = page.call("browser_network_requests", json!({}));

@@ -18,7 +18,7 @@ on_each_engine! {
         assert_eq!(page.user(), "stranger");
     }
 
-    #[only(chromium)]
+    #[only(chromium, firefox)]
     fn an_error_status_is_stated(page) {
         assert_has!(page.go("/home?status=503"), ") HTTP 503", "Welcome");
     }
@@ -35,7 +35,7 @@ on_each_engine! {
         assert_has!(page.click(&ref_of(&opened, "button \"Go\"")), "hit");
     }
 
-    #[only(chromium)]
+    #[only(chromium, firefox)]
     fn what_a_page_loads_by_script_is_in_its_first_reply(page) {
         assert_has!(page.open("<script>fetch('/api?ms=200').then(() => setTimeout(() => out.textContent = 'rendered', 200))</script>"), "rendered");
         assert_has!(page.open("<script>location.replace('/home')</script>"), "Welcome");

@@ -8,10 +8,11 @@ const COUNTER: &str =
 on_each_engine! {
     fn clicks_are_trusted_and_scroll_to_their_target(page) {
         page.open("<div style='position:sticky;top:0;height:300px;background:#eee'>Header</div>
-            <button style='margin:3000px 0' onmouseup=\"out.append(`${event.isTrusted} ${event.button} ${event.detail} ${event.shiftKey};`)\"
+            <button style='margin:3000px 0' onclick=\"out.append('click;')\" onmousedown=\"out.append(`${event.isTrusted} ${event.button} ${event.detail} ${event.shiftKey};`)\"
             oncontextmenu='return false'>Far</button>");
         assert_has!(page.click("text=Far"), "Clicked button \"Far\".", "true 0 1 false;");
         assert_has!(page.call("browser_click", json!({ "target": "text=Far", "button": "right", "modifiers": ["Shift"] })), "true 2 1 true;");
+        assert_eq!(page.value("out.textContent"), "true 0 1 false;click;true 2 1 true;");
         page.open("<p ondblclick=\"out.textContent = 'twice'\">Word</p>");
         assert_has!(page.call("browser_click", json!({ "target": "text=Word", "doubleClick": true })), "Double-clicked", "twice");
     }
@@ -73,7 +74,7 @@ on_each_engine! {
         assert_eq!(page.value("out.textContent"), "");
     }
 
-    #[only(chromium, full_chromium)]
+    #[only(chromium, full_chromium, firefox, webkit)]
     fn frames_of_any_site_and_depth_are_operated(page) {
         let inner = site::url(&site::page(&format!("<div style='height:900px'></div>{COUNTER}<input aria-label=Note>")));
         let middle = site::cross_site(&site::page(&format!("<iframe src='{inner}' style='margin:40px;border:9px solid'></iframe>")));
@@ -105,7 +106,7 @@ on_each_engine! {
         assert_has!(page.call("browser_drag", json!({ "startTarget": "text=Knob", "endTarget": "text=Slot" })), "moved true");
     }
 
-    #[only(chromium, full_chromium)]
+    #[only(chromium, full_chromium, firefox, webkit)]
     fn dragging_works_with_drag_events(page) {
         page.open("<p draggable=true ondragstart=\"event.dataTransfer.setData('text', 'card 7')\">Card</p>
             <p style='margin-top:200px' ondragover='return false' ondrop=\"out.textContent = 'got ' + event.dataTransfer.getData('text'); return false\">Done</p>");

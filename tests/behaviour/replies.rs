@@ -54,7 +54,7 @@ on_each_engine! {
         assert_lacks!(page.snapshot(), "Saved");
     }
 
-    #[only(chromium)]
+    #[only(chromium, firefox)]
     fn failed_requests_and_errors_are_reported(page) {
         page.open("<button onclick=\"fetch('/api?status=500', { method: 'POST' }); console.error('boom', 42); null.x\">Break</button>");
         assert_has!(page.click("text=Break"), "Request failed: POST /api?status=500 500", "Console error: boom 42", "TypeError");

@@ -38,7 +38,7 @@ on_each_engine! {
         assert_lacks!(page.call("browser_snapshot", json!({ "depth": 1 })), "Home");
     }
 
-    #[only(chromium)]
+    #[only(chromium, firefox)]
     fn listeners_and_closed_shadow_roots_are_seen(page) {
         let opened = page.open("<div class=trash style='width:16px;height:16px'></div><ul id=list><li><a href=/>Inside</a></ul><div id=host></div><script>
             document.querySelector('.trash').addEventListener('click', () => out.append('binned'));
@@ -59,7 +59,7 @@ More: 1 line. Continue with cursor="c9".</pre><button aria-label='a" [ref=e77]&#
         assert_lacks!(page.call("browser_read", json!({})), "\nMore: ");
     }
 
-    #[only(chromium)]
+    #[only(chromium, firefox)]
     fn a_page_that_overwrites_its_built_ins_breaks_nothing(page) {
         let opened = page.open("<button onclick=\"setTimeout(() => out.textContent = 'late', 200)\">Go</button><script>
             const broken = () => { throw new Error('mine') };

@@ -11,7 +11,7 @@ fn tabs(page: &Page, action: &str, index: Option<usize>) -> String {
 }
 
 on_each_engine! {
-    #[only(chromium, full_chromium)]
+    #[only(chromium, full_chromium, firefox, webkit)]
     fn a_dialog_ends_the_action_and_can_be_answered(page) {
         page.open("<button onclick=\"out.append(confirm('Delete it?'))\">Delete</button><button onclick=\"setTimeout(() => out.append(' ', prompt('Name?', 'x')))\">Ask</button>
             <button onclick=\"alert('One'); alert('Two'); out.append(' both')\">Twice</button>");
@@ -26,7 +26,7 @@ on_each_engine! {
         assert_has!(page.fail("browser_handle_dialog", json!({ "accept": true })), "No dialog");
     }
 
-    #[only(chromium, full_chromium)]
+    #[only(chromium, full_chromium, firefox, webkit)]
     fn a_dialog_on_load_can_be_answered_or_left(page) {
         let path = site::page("<script>alert('Hello')</script><p>Behind</p>");
         assert_has!(page.go(&path), "\"Hello\"");
@@ -35,7 +35,7 @@ on_each_engine! {
         assert_has!(page.go("/home"), "Dismissed", "Welcome");
     }
 
-    #[only(chromium, full_chromium)]
+    #[only(chromium, full_chromium, firefox)]
     fn a_page_that_asks_before_it_is_left_is_answered(page) {
         page.open("<a href=/home>Leave</a><script>onbeforeunload = (event) => event.preventDefault()</script>");
         assert_has!(page.click("text=Leave"), "whether to leave");
@@ -44,7 +44,7 @@ on_each_engine! {
         assert_has!(answer(page, true), "Welcome");
     }
 
-    #[only(chromium, full_chromium)]
+    #[only(chromium, full_chromium, firefox, webkit)]
     fn a_popup_is_reported_and_can_be_used_until_it_closes(page) {
         let popup = site::page("<button onclick=\"opener.out.append('approved'); window.close()\">Approve</button>");
         page.open(&format!("<button onclick=\"window.open('{popup}')\">Open</button><a target=_blank href=/home>Away</a>"));
@@ -64,7 +64,7 @@ on_each_engine! {
         assert_eq!(page.user(), "ann");
     }
 
-    #[only(chromium)]
+    #[only(chromium, firefox)]
     fn an_isolated_tab_has_cookies_of_its_own(page) {
         page.sign_in("ann");
         assert_has!(page.call("browser_tabs", json!({ "action": "new", "url": site::url("/home"), "isolatedContext": "guest" })), "Welcome stranger");

@@ -14,7 +14,7 @@ macro_rules! on_each_engine {
 }
 
 macro_rules! engine_tests {
-    () => { engine_tests!(chromium); };
+    () => { engine_tests!(chromium, firefox, webkit); };
     ($($engine:ident),+) => {$(
         #[test]
         fn $engine() {

@@ -65,14 +65,13 @@ pub fn succeed(command: &mut Command) -> String {
 /// A stdio server on one engine, and its client.
 pub struct Page {
     client: Client,
-    pub engine: &'static str,
 }
 
 impl Page {
     /// `full_chromium` is the browser with a window system, where `chromium` is the headless shell.
     pub fn on(engine: &'static str) -> Self {
         let flags = if engine == "full_chromium" { ["--executable-path", "chromium"] } else { ["--browser", engine] };
-        Self { client: Troupe::new().flags(&flags).stdio().0, engine }
+        Self { client: Troupe::new().flags(&flags).stdio().0 }
     }
 }
 

@@ -193,6 +193,12 @@ impl Process {
         })
     }
 
+    /// From now on, the server's writes fail past 100 KB a file, as they would on a full disk.
+    pub fn fill_disk(&self) {
+        let limit = rustix::process::Rlimit { current: Some(100_000), maximum: None };
+        rustix::process::prlimit(Pid::from_raw(self.id as i32), rustix::process::Resource::Fsize, limit).unwrap();
+    }
+
     pub fn exited(&self) -> Option<ExitStatus> {
         self.child.lock().unwrap().try_wait().unwrap()
     }

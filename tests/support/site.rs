@@ -118,6 +118,7 @@ async fn answer(request: HttpRequest, body: web::Bytes) -> HttpResponse {
                 .map(|(name, value)| format!("{name}: {}\n", value.to_str().unwrap()))
                 .collect::<String>(),
         ),
+        "hits" => HttpResponse::Ok().json(hits(&format!("?{}", query["of"]))),
         "redirect" => HttpResponse::Found().insert_header(("Location", query["to"].as_str())).finish(),
         "report.bin" => HttpResponse::Ok()
             .content_type("application/octet-stream")

@@ -44,6 +44,11 @@ pub fn resolve(typed: &str, current: &str) -> Result<Url> {
     }
 }
 
+/// The origin of an address on the web.
+pub fn origin_of(url: &str) -> Option<String> {
+    Url::parse(url).ok().filter(|url| url.scheme().starts_with("http")).map(|url| url.origin().ascii_serialization())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

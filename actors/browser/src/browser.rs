@@ -34,8 +34,9 @@ pub(crate) struct Seen {
 /// A look at a browser that needs no turn at it.
 #[derive(Clone)]
 pub struct Observer {
-    journal: Journal,
-    tab: tokio::sync::watch::Receiver<TabId>,
+    pub(crate) engine: Arc<dyn Engine>,
+    pub(crate) journal: Journal,
+    pub(crate) tab: tokio::sync::watch::Receiver<TabId>,
 }
 
 impl Browser {
@@ -71,15 +72,21 @@ impl Browser {
     }
 
     pub fn observer(&self) -> Observer {
-        Observer { journal: self.journal.clone(), tab: self.tab.subscribe() }
+        Observer { engine: self.engine.clone(), journal: self.journal.clone(), tab: self.tab.subscribe() }
     }
 
     pub async fn user_agent(&self) -> Result<String> {
         self.engine.evaluate(&self.tab().top(), World::Agent, "navigator.userAgent").await
     }
 
-    pub fn process_id(&self) -> Option<u32> {
-        self.engine.process_id()
+    /// Has an engine without events find out whether its browser still lives.
+    pub async fn check_pulse(&self) {
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(1), self.engine.refresh(&self.tab())).await;
+    }
+
+    /// How many console messages and requests have fallen out of their histories since this was last asked.
+    pub fn take_dropped_history(&self) -> u64 {
+        self.journal.write(|state| std::mem::take(&mut state.dropped))
     }
 
     pub async fn close(self) {
@@ -97,6 +104,10 @@ impl Observer {
         self.journal.read(|state| {
             state.tabs.iter().enumerate().map(|(index, tab)| TabSummary::new(index, tab, &current)).collect()
         })
+    }
+
+    pub fn process_id(&self) -> Option<u32> {
+        self.engine.process_id()
     }
 
     pub fn is_gone(&self) -> bool {

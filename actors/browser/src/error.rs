@@ -94,6 +94,8 @@ pub enum Error {
     DocumentGone,
     #[error("The page is waiting on {0}.")]
     DialogOpen(Dialog),
+    #[error("The selector is nested more than {0} levels deep (--max-nesting).")]
+    TooDeep(usize),
     #[error("No dialog is open.")]
     NoDialog,
     #[error("No file input was found.")]
@@ -112,14 +114,16 @@ pub enum Error {
     TooLarge { what: &'static str, limit: usize },
     #[error("{0}")]
     File(String),
-    #[error("This browser cannot {0}. Start Troupe with --browser {engine} for that.", engine = .0.engine())]
+    #[error("This browser cannot {0}. Chromium can (--browser chromium).")]
     Unsupported(Ability),
     #[error("No {engine} browser was found. {remedy}")]
     NotInstalled { engine: EngineKind, remedy: String },
     #[error("The browser did not start: {0}")]
     Launch(String),
-    #[error("The browser crashed. The call may have had part of its effect, and was not repeated.")]
+    #[error("The browser or its page crashed. The call may have had part of its effect, and was not repeated.")]
     Crashed,
+    #[error("The page froze the browser, which was closed.")]
+    Abandoned,
     #[error("The browser refused a command: {0}")]
     Protocol(String),
 }

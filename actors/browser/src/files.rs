@@ -14,6 +14,13 @@ pub enum FileSource {
     Inline { name: String, mime_type: Option<String>, bytes: Vec<u8> },
 }
 
+impl From<String> for FileSource {
+    /// A path, or a blob's URI given in place of one.
+    fn from(name: String) -> Self {
+        if name.starts_with("blob://") { Self::Uri { uri: name, name: None } } else { Self::Path(name.into()) }
+    }
+}
+
 /// A file that the browser produced.
 #[derive(Debug)]
 pub struct NewFile {

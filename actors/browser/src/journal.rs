@@ -2,7 +2,7 @@
 //!
 //! An engine writes here as events arrive, and actions wait on conditions over it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
-use crate::engine::{FrameId, TabId};
+use crate::engine::{Frame, FrameId, TabId};
 use crate::view::{clip, inert};
 
 /// Of a console message, a header or a request's address.
@@ -62,8 +62,12 @@ pub struct State {
     /// What no reply has mentioned yet.
     pub incidents: Vec<Incident>,
     pub downloads: Vec<Download>,
+    /// The origins whose storage may have changed since it was last recorded.
+    pub visited: BTreeSet<String>,
     /// The browser's process or connection has ended.
     pub gone: bool,
+    /// Entries that fell out of a history.
+    pub dropped: u64,
     max_history: usize,
 }
 
@@ -76,8 +80,14 @@ pub struct Tab {
     pub status: Option<u16>,
     /// Why its document is an error page.
     pub failure: Option<String>,
+    /// The navigation that ended in that failure, for an engine that reports more of it afterwards.
+    pub failed_load: Option<String>,
     pub dialog: Option<Dialog>,
     pub crashed: bool,
+    /// It has cookies and storage of its own, which are not saved.
+    pub isolated: bool,
+    /// The origins of its frames that belong to the same site.
+    pub frames: HashMap<FrameId, String>,
     /// The frames that are on their way to another document.
     pub leaving: HashMap<FrameId, Departure>,
     /// How many documents it has had.
@@ -142,6 +152,21 @@ pub struct ConsoleMessage {
 }
 
 impl ConsoleMessage {
+    /// Joins a console call's arguments, filling in the `%s` and the like of the first.
+    pub fn format(mut arguments: impl Iterator<Item = String>) -> String {
+        let template = arguments.next().unwrap_or_default();
+        let mut pieces = template.split('%');
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match piece.starts_with(['s', 'd', 'i', 'f', 'o', 'O', 'c']).then(|| arguments.next()).flatten() {
+                Some(_style) if piece.starts_with('c') => text.push_str(&piece[1..]),
+                Some(argument) => text.extend([&argument, &piece[1..]]),
+                None => text.extend(["%", piece]),
+            }
+        }
+        arguments.fold(text, |text, argument| text + " " + &argument)
+    }
+
     pub fn level(&self) -> Level {
         match self.kind.as_str() {
             "error" | "assert" | "exception" => Level::Error,
@@ -240,12 +265,15 @@ impl<T> Default for History<T> {
 }
 
 impl<T> History<T> {
-    fn push(&mut self, entry: T, most: usize) {
+    /// Says how many entries that pushed out.
+    fn push(&mut self, entry: T, most: usize) -> u64 {
         self.entries.push_back(entry);
-        if self.entries.len() > most {
+        let full = self.entries.len() > most;
+        if full {
             self.entries.pop_front();
             self.dropped += 1;
         }
+        full.into()
     }
 
     /// Entries with their numbers, from 1: all of them, or those of the current document.
@@ -261,6 +289,11 @@ impl<T> History<T> {
 }
 
 impl Tab {
+    pub fn forget_frame(&mut self, frame: &FrameId) {
+        self.leaving.remove(frame);
+        self.frames.remove(frame);
+    }
+
     /// Records that the tab shows a new document, fetched by the request `loader`.
     pub fn commit(&mut self, url: String, loader: &str) {
         let own = self.requests.numbered(false).find(|(_, request)| request.id.ends_with(loader));
@@ -273,6 +306,7 @@ impl Tab {
         self.committed = Some(Instant::now());
         self.url = url;
         self.title.clear();
+        self.frames.clear();
         self.leaving.clear();
         self.crashed = false;
     }
@@ -287,15 +321,27 @@ impl State {
         self.tabs.iter_mut().find(|tab| tab.id == *id)
     }
 
-    pub fn add_tab(&mut self, id: TabId, url: String) {
+    pub fn add_tab(&mut self, id: TabId, url: String, isolated: bool) {
         if self.tab(&id).is_none() {
             self.report(Incident::TabOpened(id.clone()));
-            self.tabs.push(Tab { id, url, opened: Some(Instant::now()), ..Tab::default() });
+            self.tabs.push(Tab { id, url, isolated, opened: Some(Instant::now()), ..Tab::default() });
         }
     }
 
     pub fn remove_tab(&mut self, id: &TabId) {
         self.tabs.retain(|tab| tab.id != *id);
+    }
+
+    /// Records that a frame shows this address. Another site's frame has storage apart, which cannot be restored.
+    pub fn visit(&mut self, Frame { tab, id }: &Frame, url: &str) {
+        let site = |url: &str| Some(url::Url::parse(url).ok()?.host_str()?.rsplit('.').take(2).collect::<String>());
+        let Some(tab) = self.tab_mut(tab).filter(|tab| !tab.isolated) else { return };
+        tab.frames.remove(id);
+        let is_top = id.0 == tab.id.0;
+        if let Some(origin) = crate::address::origin_of(url).filter(|_| is_top || site(&tab.url) == site(url)) {
+            tab.frames.extend((!is_top).then(|| (id.clone(), origin.clone())));
+            self.visited.insert(origin);
+        }
     }
 
     /// Any open dialog, with its tab. One in a related tab stops this one's scripts too.
@@ -316,14 +362,16 @@ impl State {
         }
         let most = self.max_history;
         if let Some(tab) = self.tab_mut(tab) {
-            tab.console.push(message, most);
+            let dropped = tab.console.push(message, most);
+            self.dropped += dropped;
         }
     }
 
     pub fn start_request(&mut self, tab: &TabId, request: Request) {
         let most = self.max_history;
         if let Some(tab) = self.tab_mut(tab).filter(|_| !request.url.starts_with("data:")) {
-            tab.requests.push(request, most);
+            let dropped = tab.requests.push(request, most);
+            self.dropped += dropped;
         }
     }
 

@@ -5,6 +5,7 @@
 mod actions;
 mod address;
 mod browser;
+mod checkpoint;
 mod engine;
 mod error;
 mod files;
@@ -14,10 +15,12 @@ mod memory;
 mod page;
 mod selector;
 mod settings;
+mod state;
 mod view;
 
 pub use actions::*;
 pub use browser::{Browser, Observer};
+pub use checkpoint::{Checkpoint, Restored};
 pub use engine::detect::{Installation, find_browser};
 pub use engine::input::{Button, Chord, Modifier, Point};
 pub use engine::process::sweep_abandoned_folders;
@@ -29,3 +32,4 @@ pub use json::decode as decode_json;
 pub use memory::{Memory, More, Reply};
 pub use selector::{Selector, SelectorError};
 pub use settings::{EngineKind, Settings, Size};
+pub use state::{SavedState, SavedTab};

@@ -20,6 +20,8 @@ pub struct Settings {
     pub timeout_settle: Duration,
     pub max_reply_chars: usize,
     pub max_tabs: usize,
+    /// Of a selector's brackets.
+    pub max_nesting: usize,
     /// Console messages and requests kept, each per tab.
     pub max_history: usize,
 }

@@ -31,6 +31,16 @@ impl Census {
         self.resident.get(&process).copied().unwrap_or_default()
     }
 
+    /// Whether a process and those below it take more than this. Resident sizes are quicker to get, and never lower.
+    pub fn exceeds(&self, process: u32, limit: u64) -> bool {
+        self.resident_tree(process) > limit && self.tree(process) > limit
+    }
+
+    fn resident_tree(&self, process: u32) -> u64 {
+        self.resident(process)
+            + self.children.get(&process).into_iter().flatten().map(|&child| self.resident_tree(child)).sum::<u64>()
+    }
+
     /// A process with all below it.
     pub fn tree(&self, process: u32) -> u64 {
         proportional(process).unwrap_or_else(|| self.resident(process)) + self.below(process)

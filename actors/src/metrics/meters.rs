@@ -98,7 +98,11 @@ impl Series {
     }
 
     pub fn hit(&self, limit: &str) {
-        self.limit_hits.with_label_values(&[limit]).inc();
+        self.hit_times(limit, 1);
+    }
+
+    pub(crate) fn hit_times(&self, limit: &str, times: u64) {
+        self.limit_hits.with_label_values(&[limit]).inc_by(times);
     }
 
     pub(super) fn hits(&self, limit: &str) -> u64 {

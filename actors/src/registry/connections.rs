@@ -6,7 +6,7 @@ use std::time::Instant;
 use actix::prelude::*;
 
 use super::{Caller, Connection, Outbox, SessionRegistry, Transport};
-use crate::{Owner, Refusal, SessionId};
+use crate::{Refusal, SessionId};
 
 impl SessionRegistry {
     /// The caller's connection, if it is open and theirs.
@@ -18,11 +18,11 @@ impl SessionRegistry {
     }
 }
 
-/// Opens a connection, with a session of the same id.
+/// Opens a connection. Unless it asks for a profile, it gets a session of the same id.
 #[derive(Message)]
 #[rtype("Result<Connected, Refusal>")]
 pub struct Connect {
-    pub owner: Owner,
+    pub caller: Caller,
     pub transport: Transport,
     pub stream: Option<Outbox>,
 }
@@ -36,12 +36,19 @@ pub struct Connected {
 impl Handler<Connect> for SessionRegistry {
     type Result = Result<Connected, Refusal>;
 
-    fn handle(&mut self, Connect { owner, transport, stream }: Connect, _: &mut Context<Self>) -> Self::Result {
+    fn handle(
+        &mut self,
+        Connect { caller: Caller { owner, profile, .. }, transport, stream }: Connect,
+        _: &mut Context<Self>,
+    ) -> Self::Result {
         self.admit()?;
         let id = SessionId::random();
-        self.open(id, owner.clone(), Some(id));
+        match profile.clone() {
+            Some(profile) => drop(self.open_profile(&owner, profile)?),
+            None => self.open(id, owner.clone(), Some(id), None),
+        }
         self.connections
-            .insert(id, Connection { owner, transport, stream, calls: HashMap::new(), used: Instant::now() });
+            .insert(id, Connection { owner, transport, profile, stream, calls: HashMap::new(), used: Instant::now() });
         Ok(Connected { id, count: self.connections.len() })
     }
 }

@@ -14,8 +14,12 @@ use troupe_browser::Observer;
 
 pub use self::connections::*;
 pub use self::sessions::*;
-use crate::session::{BrowserActor, End, Services};
+use crate::metrics::memory::Census;
+use crate::session::{BrowserActor, End, Evict, Services};
+use crate::store::profiles::Profile;
 use crate::{Owner, Refusal, SessionId, Threads};
+
+const MEMORY_CHECK_INTERVAL: Duration = Duration::from_secs(3);
 
 /// The messages for one event stream, already encoded.
 pub type Outbox = mpsc::Sender<String>;
@@ -26,6 +30,8 @@ pub struct Caller {
     pub owner: Owner,
     /// A stateless request has none.
     pub connection: Option<SessionId>,
+    /// The profile that the request asks for. A connection remembers the one that it was opened with.
+    pub profile: Option<Profile>,
 }
 
 /// What ends a connection.
@@ -42,6 +48,7 @@ pub enum Transport {
 struct Connection {
     owner: Owner,
     transport: Transport,
+    profile: Option<Profile>,
     stream: Option<Outbox>,
     /// The calls that the client can still cancel, by request id.
     calls: HashMap<String, CancellationToken>,
@@ -54,6 +61,7 @@ struct Session {
     view: watch::Receiver<Option<Observer>>,
     /// The connection that made it, and with which it ends.
     parent: Option<SessionId>,
+    profile: Option<Profile>,
     created: Instant,
     used: Instant,
     /// Its latest call, which is cancelled once it has been answered.
@@ -63,6 +71,7 @@ struct Session {
 pub struct SessionRegistry {
     connections: HashMap<SessionId, Connection>,
     sessions: HashMap<SessionId, Session>,
+    profiles: HashMap<(Owner, Profile), SessionId>,
     services: Services,
     threads: Threads,
     max_sessions: usize,
@@ -77,10 +86,11 @@ impl SessionRegistry {
     pub fn new(services: Services, threads: Threads, max_sessions: usize, ttl: Option<Duration>) -> Self {
         services.meters.limit("sessions", max_sessions);
         services.meters.limit("queued_calls", services.limits.queued_calls);
-        let (connections, sessions) = Default::default();
+        let (connections, sessions, profiles) = Default::default();
         Self {
             connections,
             sessions,
+            profiles,
             services,
             threads,
             max_sessions,
@@ -101,20 +111,54 @@ impl SessionRegistry {
         Ok(())
     }
 
-    fn open(&mut self, id: SessionId, owner: Owner, parent: Option<SessionId>) {
+    fn open(&mut self, id: SessionId, owner: Owner, parent: Option<SessionId>, profile: Option<Profile>) {
         let (shown, view) = watch::channel(None);
         let (services, actor_owner) = (self.services.clone(), owner.clone());
+        let path = profile.as_ref().map(|profile| profile.path(&services.profiles, &owner));
         let actor = BrowserActor::start_in_arbiter(self.threads.next(), move |_| {
-            BrowserActor::new(id, actor_owner, shown, services)
+            BrowserActor::new(id, actor_owner, path, shown, services)
         });
+        self.profiles.extend(profile.clone().map(|profile| ((owner.clone(), profile), id)));
         let now = Instant::now();
-        self.sessions.insert(id, Session { owner, actor, view, parent, created: now, used: now, latest_call: None });
+        self.sessions
+            .insert(id, Session { owner, actor, view, parent, profile, created: now, used: now, latest_call: None });
         self.services.meters.sessions.set(self.sessions.len() as i64);
+    }
+
+    /// The profile's one live session, which outlives the connections that use it.
+    fn open_profile(&mut self, owner: &Owner, profile: Profile) -> Result<SessionId, Refusal> {
+        if let Some(id) = self.profiles.get(&(owner.clone(), profile.clone())) {
+            return Ok(*id);
+        }
+        self.admit()?;
+        let id = SessionId::random();
+        self.open(id, owner.clone(), None, Some(profile));
+        Ok(id)
+    }
+
+    /// One census serves all browsers.
+    fn police_memory(&self, limit: u64) {
+        let running = self
+            .sessions
+            .values()
+            .filter_map(|session| Some((session.view.borrow().as_ref()?.process_id()?, session.actor.clone())));
+        let (running, meters): (Vec<_>, _) = (running.collect(), self.services.meters.clone());
+        if running.is_empty() {
+            return;
+        }
+        tokio::task::spawn_blocking(move || {
+            let census = Census::take();
+            for (_, actor) in running.iter().filter(|(process, _)| census.exceeds(*process, limit)) {
+                meters.hit("browser_memory_bytes");
+                actor.do_send(Evict(limit));
+            }
+        });
     }
 
     /// Ends the sessions that `chosen` picks. Their browsers close in the background.
     fn end(&mut self, chosen: impl Fn(&SessionId, &Session) -> bool) {
         for (_, session) in self.sessions.extract_if(|id, session| chosen(id, session)) {
+            session.profile.map(|profile| self.profiles.remove(&(session.owner, profile)));
             let (done, ended) = oneshot::channel();
             session.actor.do_send(End(done));
             self.closing.spawn(ended);
@@ -135,9 +179,13 @@ impl SessionRegistry {
         let now = Instant::now();
         for session in self.sessions.values_mut().filter(|session| session.is_busy()) {
             session.used = now;
-            if let Some(connection) = session.parent.and_then(|parent| self.connections.get_mut(&parent)) {
-                connection.used = now;
-            }
+        }
+        for connection in self
+            .connections
+            .values_mut()
+            .filter(|connection| connection.calls.values().any(|call| !call.is_cancelled()))
+        {
+            connection.used = now;
         }
         let idle = self
             .connections
@@ -161,6 +209,10 @@ impl Actor for SessionRegistry {
     type Context = Context<Self>;
 
     fn started(&mut self, context: &mut Context<Self>) {
+        if let Some(limit) = self.services.limits.memory {
+            self.services.meters.limit("browser_memory_bytes", limit as usize);
+            context.run_interval(MEMORY_CHECK_INTERVAL, move |registry, _| registry.police_memory(limit));
+        }
         if let Some(ttl) = self.ttl {
             context.run_interval(
                 (ttl / 4).clamp(Duration::from_millis(50), Duration::from_secs(30)),

@@ -7,12 +7,20 @@ use troupe_browser::TabSummary;
 
 use super::{Caller, Session, SessionRegistry};
 use crate::session::Call;
+use crate::store::profiles::Profile;
 use crate::{Refusal, SessionId};
 
 impl SessionRegistry {
-    /// The session that the caller names, or else their connection's own.
+    fn profile_of(&self, caller: &Caller) -> Option<Profile> {
+        caller.connection.map_or(caller.profile.clone(), |id| self.connections.get(&id)?.profile.clone())
+    }
+
+    /// The session that the caller names, or else their profile's, or their connection's own.
     fn session(&mut self, caller: &Caller, named: Option<SessionId>) -> Result<(SessionId, &mut Session), Refusal> {
-        let id = named.or(caller.connection).ok_or(Refusal::UnknownSession)?;
+        let id = match (named, self.profile_of(caller)) {
+            (None, Some(profile)) => self.open_profile(&caller.owner, profile)?,
+            _ => named.or(caller.connection).ok_or(Refusal::UnknownSession)?,
+        };
         let session = self
             .sessions
             .get_mut(&id)
@@ -63,7 +71,7 @@ impl Handler<OpenSession> for SessionRegistry {
             return Err(Refusal::UnknownSession);
         }
         let id = SessionId::random();
-        self.open(id, caller.owner, caller.connection);
+        self.open(id, caller.owner, caller.connection, None);
         Ok(id)
     }
 }
@@ -80,7 +88,7 @@ impl Handler<CloseSession> for SessionRegistry {
         let (id, _) = self.session(&caller, named)?;
         self.end(|other, _| *other == id);
         if self.connections.contains_key(&id) {
-            self.open(id, caller.owner, Some(id));
+            self.open(id, caller.owner, Some(id), None);
         }
         Ok(id)
     }
@@ -95,6 +103,7 @@ pub struct SessionSummary {
     pub id: SessionId,
     /// Calls without a `session` argument go here.
     pub is_default: bool,
+    pub profile: Option<Profile>,
     pub age: Duration,
     /// The current tab, if a browser is running.
     pub tab: Option<TabSummary>,
@@ -104,13 +113,17 @@ impl Handler<ListSessions> for SessionRegistry {
     type Result = Vec<SessionSummary>;
 
     fn handle(&mut self, ListSessions(caller): ListSessions, _: &mut Context<Self>) -> Self::Result {
-        let visible = |session: &Session| {
-            session.owner == caller.owner
-                && (caller.owner.name().is_some() || (session.parent.is_some() && session.parent == caller.connection))
+        let profile = self.profile_of(&caller);
+        let has_profile = |session: &Session| profile.is_some() && session.profile == profile;
+        let is_own = |session: &Session| {
+            has_profile(session) || (session.parent.is_some() && session.parent == caller.connection)
         };
+        let visible =
+            |session: &Session| session.owner == caller.owner && (caller.owner.name().is_some() || is_own(session));
         let summary = |(&id, session): (&SessionId, &Session)| SessionSummary {
             id,
-            is_default: caller.connection == Some(id),
+            is_default: caller.connection == Some(id) || has_profile(session),
+            profile: session.profile.clone(),
             age: session.created.elapsed(),
             tab: session.view.borrow().as_ref().and_then(|browser| browser.tabs().into_iter().find(|tab| tab.current)),
         };

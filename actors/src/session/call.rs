@@ -2,22 +2,46 @@
 
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
-use troupe_browser::{Action, Outcome, Reply};
+use troupe_browser::{Action, Outcome, Reply, Restored};
 
 use crate::Refusal;
+use crate::store::profiles::{ProfileError, ProfileName};
 
 #[derive(Debug)]
 pub enum Request {
     Act(Action),
     /// Ends the browser. The session stays, and its next action starts another.
     Close,
+    Save(Place),
+    Load(Place),
+}
+
+#[derive(Debug)]
+pub enum Place {
+    /// That profile, or the session's own.
+    Profile(Option<ProfileName>),
+    /// A storageState file, as Playwright has them.
+    File(String),
+}
+
+/// Why a session needed a new browser.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gap {
+    Start,
+    Crash,
+    Idle,
+    /// It went over this many bytes.
+    OutOfMemory(u64),
+    Load,
 }
 
 /// Something that happened to the session since its last reply.
 #[derive(Clone, Debug)]
 pub enum Notice {
-    /// The browser died, and this call has a new one.
-    Restarted,
+    Restored(Gap, Restored),
+    /// The profile was damaged, and now lies here.
+    SetAside(std::path::PathBuf),
+    NotSaved(ProfileError),
 }
 
 /// Puts an outcome into a vocabulary's words. The session then cuts the reply to its budget.

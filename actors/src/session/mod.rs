@@ -1,17 +1,22 @@
 //! The BrowserActor: one session's queue of calls, run one at a time on its own browser.
 
+mod backoff;
 mod call;
+mod keeper;
+mod transfer;
 mod worker;
 
 use std::collections::VecDeque;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use actix::prelude::*;
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
-use troupe_browser::{Action, Did, Memory, Observer, Outcome, Tabs};
+use troupe_browser::{Action, Did, Memory, Observer, Outcome, SavedState, Tabs};
 
-pub use self::call::{Call, Notice, Pending, Request, Stage, Words};
+pub use self::call::{Call, Gap, Notice, Pending, Place, Request, Stage, Words};
 use self::worker::Worker;
 use crate::metrics::{Counted, Meters};
 use crate::pool::Pool;
@@ -23,6 +28,10 @@ use crate::{Owner, Refusal, SessionId};
 pub struct Services {
     pub pool: Addr<Pool>,
     pub files: Files,
+    /// The folder of all profiles.
+    pub profiles: PathBuf,
+    /// What a session with nothing saved starts from.
+    pub initial_state: Arc<SavedState>,
     pub meters: Meters,
     pub limits: Limits,
 }
@@ -35,12 +44,18 @@ pub struct Limits {
     pub wait: Duration,
     /// For a whole call, whatever its own deadlines.
     pub call: Duration,
+    /// Without a call, before a session is parked: at any time, and while others wait for a browser.
+    pub idle: Option<Duration>,
+    pub idle_when_busy: Option<Duration>,
+    /// Of one browser, in bytes.
+    pub memory: Option<u64>,
 }
 
 enum Task {
     Call(Call, Counted),
     /// Clears away a browser that has died.
     Reap,
+    Park(Gap),
     End(oneshot::Sender<()>),
 }
 
@@ -53,19 +68,27 @@ pub struct BrowserActor {
     /// The browser, as far as it can be seen without a turn.
     view: watch::Receiver<Option<Observer>>,
     ending: bool,
+    idle_check: Option<SpawnHandle>,
     services: Services,
 }
 
 impl BrowserActor {
-    pub(crate) fn new(id: SessionId, owner: Owner, view: watch::Sender<Option<Observer>>, services: Services) -> Self {
+    pub(crate) fn new(
+        id: SessionId,
+        owner: Owner,
+        profile: Option<PathBuf>,
+        view: watch::Sender<Option<Observer>>,
+        services: Services,
+    ) -> Self {
         let watched = view.subscribe();
-        let worker = Some(Box::new(Worker::new(id, owner, view, services.clone())));
+        let worker = Some(Box::new(Worker::new(id, owner, profile, view, services.clone())));
         Self {
             worker,
             queue: VecDeque::new(),
             interrupt: CancellationToken::new(),
             view: watched,
             ending: false,
+            idle_check: None,
             services,
         }
     }
@@ -82,8 +105,11 @@ impl BrowserActor {
                     worker.serve(call, interrupt).await;
                 }
                 Task::Reap => worker.reap().await,
+                Task::Park(why) => worker.park(why).await,
                 Task::End(done) => {
-                    worker.close().await;
+                    worker.end().await;
+                    // The profile's lock goes first, for whoever is waiting on this.
+                    drop(worker);
                     let _ = done.send(());
                     return None;
                 }
@@ -94,6 +120,7 @@ impl BrowserActor {
             let Some(worker) = worker else { return context.stop() };
             actor.worker = Some(worker);
             actor.watch_browser(context);
+            actor.watch_idleness(Instant::now(), context);
             actor.advance(context);
         }));
     }
@@ -110,6 +137,24 @@ impl BrowserActor {
                 },
             ));
         }
+    }
+
+    /// Parks the session if no call comes in time.
+    fn watch_idleness(&mut self, since: Instant, context: &mut Context<Self>) {
+        const RECHECK: Duration = Duration::from_millis(250);
+        self.idle_check.take().map(|earlier| context.cancel_future(earlier));
+        let Services { limits, meters, .. } = &self.services;
+        let Some(soonest) = [limits.idle, limits.idle_when_busy].into_iter().flatten().min() else { return };
+        if self.view.borrow().is_none() || self.worker.is_none() || !self.queue.is_empty() {
+            return;
+        }
+        let past = |limit: Option<Duration>| limit.is_some_and(|limit| since.elapsed() >= limit);
+        if past(limits.idle) || (past(limits.idle_when_busy) && meters.waiting.get() > 0) {
+            self.queue.push_back(Task::Park(Gap::Idle));
+            return self.advance(context);
+        }
+        let wait = soonest.saturating_sub(since.elapsed()).max(RECHECK);
+        self.idle_check = Some(context.run_later(wait, move |actor, context| actor.watch_idleness(since, context)));
     }
 
     /// Fails the running call and those behind it.
@@ -156,6 +201,21 @@ impl Handler<Call> for BrowserActor {
             return call.refuse(Refusal::QueueFull(limits.queued_calls));
         }
         self.queue.push_back(Task::Call(call, Counted::new(&meters.queued_calls)));
+        self.advance(context);
+    }
+}
+
+/// The browser has outgrown its limit, and must go even in the middle of a call.
+#[derive(Message)]
+#[rtype("()")]
+pub(crate) struct Evict(pub u64);
+
+impl Handler<Evict> for BrowserActor {
+    type Result = ();
+
+    fn handle(&mut self, Evict(limit): Evict, context: &mut Context<Self>) {
+        self.interrupt.cancel();
+        self.queue.push_front(Task::Park(Gap::OutOfMemory(limit)));
         self.advance(context);
     }
 }

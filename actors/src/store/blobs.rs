@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +14,7 @@ use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 use troupe_browser::{Error, Result, StoredFile, mime_type};
 
-use super::{blocking, write_atomically};
+use super::{create_private, off_thread, write_atomically};
 use crate::metrics::Meters;
 use crate::{Owner, SessionId};
 
@@ -107,10 +106,6 @@ fn read_about(meta: &Path) -> Option<About> {
     serde_json::from_slice(&fs::read(meta).ok()?).ok()
 }
 
-fn create_private(folder: &Path) -> io::Result<()> {
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
-}
-
 fn unwritable(error: io::Error) -> Error {
     Error::File(format!("The file could not be stored: {error}."))
 }
@@ -133,7 +128,7 @@ impl Blobs {
         content: Content,
     ) -> Result<StoredFile> {
         let settings = self.settings.clone();
-        let (file, size_bytes, sha256) = blocking(move || stage(&settings, content).map_err(unwritable)).await?;
+        let (file, size_bytes, sha256) = off_thread(move || stage(&settings, content).map_err(unwritable)).await?;
         if size_bytes > self.settings.largest {
             self.meters.hit("blob_bytes");
             return Err(Error::TooLarge { what: "The file", limit: self.settings.largest as usize });
@@ -176,7 +171,7 @@ impl Blobs {
     pub async fn find(&self, owner: &Owner, uri: &str) -> Result<Blob> {
         let (path, owner) = (path_of(&self.settings.root, uri.trim()), owner.clone());
         let missing = Error::File(format!("There is no blob {uri:.80}: it has expired, or never was."));
-        blocking(move || {
+        off_thread(move || {
             let blob = path.and_then(|path| Some(Blob { about: read_about(&meta_of(&path))?, path }));
             blob.filter(|blob| blob.about.uploaded_by == owner && blob.about.is_live()).ok_or(missing)
         })

@@ -1,9 +1,11 @@
 //! Files that outlive a call: blobs for any client, and the workspace for one that shares the server's disk.
 
 pub mod blobs;
+pub mod profiles;
 mod workspace;
 
 use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
@@ -33,14 +35,26 @@ impl Files {
 }
 
 /// Runs file work off the actor's thread.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| Error::File(error.to_string()))?
+pub(crate) async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(done) => done,
+        Err(failure) => std::panic::resume_unwind(Box::new(failure)),
+    }
+}
+
+fn create_private(folder: &Path) -> std::io::Result<()> {
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// How the name of a file begins while it is being written in the place of `path`.
+fn partial_prefix(path: &Path) -> String {
+    format!(".troupe-{:.100}~", path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 /// Replaces a file whole or not at all, and durably. Only its owner can read it.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().prefix(".troupe-").suffix(".part").tempfile_in(folder)?;
+    let mut file = tempfile::Builder::new().prefix(&partial_prefix(path)).tempfile_in(folder)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path)?;
@@ -61,7 +75,7 @@ impl FileStore for SessionFiles {
         let path = match self.files.workspace.clone().filter(|_| named_by_client) {
             Some(workspace) => {
                 let (name, bytes) = (name.clone(), bytes.clone());
-                Some(blocking(move || workspace.write(Path::new(&name), &bytes)).await?)
+                Some(off_thread(move || workspace.write(Path::new(&name), &bytes)).await?)
             }
             None => None,
         };
@@ -74,7 +88,7 @@ impl FileStore for SessionFiles {
         let path = match self.files.workspace.clone() {
             Some(workspace) => {
                 let (name, download) = (name.clone(), download.to_owned());
-                blocking(move || workspace.keep_download(&name, &download)).await?
+                off_thread(move || workspace.keep_download(&name, &download)).await?
             }
             None => None,
         };

@@ -27,13 +27,6 @@ struct File {
 }
 
 fn sources(paths: Vec<String>, files: Vec<File>) -> Result<Vec<FileSource>, String> {
-    let path = |path: String| {
-        if path.starts_with("blob://") {
-            FileSource::Uri { uri: path, name: None }
-        } else {
-            FileSource::Path(path.into())
-        }
-    };
     let file = |(index, File { name, mime_type, base64, uri }): (usize, File)| match (name, base64, uri) {
         (name, None, Some(uri)) => Ok(FileSource::Uri { uri, name }),
         (Some(name), content, None) => {
@@ -46,7 +39,7 @@ fn sources(paths: Vec<String>, files: Vec<File>) -> Result<Vec<FileSource>, Stri
         }
         _ => Err(format!("files[{index}] needs a name and base64, or a uri")),
     };
-    paths.into_iter().map(path).map(Ok).chain(files.into_iter().enumerate().map(file)).collect()
+    paths.into_iter().map(FileSource::from).map(Ok).chain(files.into_iter().enumerate().map(file)).collect()
 }
 
 /// Give files to a file input, or to the file chooser that is open.

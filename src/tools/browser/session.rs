@@ -2,9 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use troupe_actors::session::Request;
+use troupe_actors::session::{Place, Request};
+use troupe_actors::store::profiles::ProfileName;
 use troupe_browser::{Action, Media, Size, Tabs};
 
+use crate::tools::arguments::Parsed;
 use crate::tools::{Catalog, Command, Effect, Tool};
 
 /// List, open, select or close tabs.
@@ -111,6 +113,10 @@ impl Tool for EmulateMedia {
 #[derive(Deserialize, JsonSchema)]
 pub struct ManageSessions {
     action: SessionAction,
+    /// For save and load: the name under which cookies, storage and tabs are kept.
+    profile: Option<Parsed<ProfileName>>,
+    /// Or a Playwright storageState file.
+    filename: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -119,6 +125,8 @@ enum SessionAction {
     New,
     List,
     Close,
+    Save,
+    Load,
 }
 
 impl Tool for ManageSessions {
@@ -126,7 +134,17 @@ impl Tool for ManageSessions {
     const EFFECT: Effect = Effect::Acts;
 
     fn command(self, _: &Catalog) -> Result<Command, String> {
+        let place = match (self.profile, self.filename) {
+            (None, Some(name)) => Place::File(name),
+            (profile, None) => Place::Profile(profile.map(|name| name.0)),
+            _ => return Err("give either profile or filename".into()),
+        };
         Ok(match self.action {
+            SessionAction::Save => Command::Browser(Request::Save(place)),
+            SessionAction::Load => Command::Browser(Request::Load(place)),
+            _ if !matches!(place, Place::Profile(None)) => {
+                return Err("profile and filename are for save and load".into());
+            }
             SessionAction::New => Command::NewSession,
             SessionAction::List => Command::ListSessions,
             SessionAction::Close => Command::CloseSession,

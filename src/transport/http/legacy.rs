@@ -7,17 +7,17 @@ use tokio::sync::mpsc;
 use tokio::sync::mpsc::error::SendTimeoutError;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
+use troupe_actors::SessionId;
 use troupe_actors::registry::{Caller, Connect, Connected, Disconnect, Resume, Resumed, Transport};
-use troupe_actors::{Owner, SessionId};
 
-use super::{Rejection, Shared, header, query, read_packet, stream};
+use super::{Rejection, Shared, caller, header, query, read_packet, stream};
 use crate::mcp::{self, Peer};
 use crate::transport::STREAM_BACKLOG;
 
 /// Ends the session with its stream.
 struct Open {
     server: Shared,
-    owner: Owner,
+    caller: Caller,
     id: SessionId,
     endpoint: String,
 }
@@ -25,7 +25,7 @@ struct Open {
 impl Drop for Open {
     fn drop(&mut self) {
         tracing::info!(sessionId = %self.id, endpoint = self.endpoint, "SSE connection closed");
-        self.server.registry.do_send(Disconnect(Caller { owner: self.owner.clone(), connection: Some(self.id) }));
+        self.server.registry.do_send(Disconnect(Caller { connection: Some(self.id), ..self.caller.clone() }));
     }
 }
 
@@ -47,11 +47,13 @@ fn message_endpoint(request: &HttpRequest) -> String {
 }
 
 pub async fn open(server: Shared, request: HttpRequest) -> Result<HttpResponse, Rejection> {
-    let (endpoint, owner) = (request.path().to_owned(), Owner::ANONYMOUS);
+    let (endpoint, caller) = (request.path().to_owned(), caller(&server, &request)?);
     tracing::info!(endpoint, "SSE connection request received");
     let (outbox, inbox) = mpsc::channel(STREAM_BACKLOG);
-    let connected =
-        server.registry.send(Connect { owner: owner.clone(), transport: Transport::Sse, stream: Some(outbox) }).await?;
+    let connected = server
+        .registry
+        .send(Connect { caller: caller.clone(), transport: Transport::Sse, stream: Some(outbox) })
+        .await?;
     let Connected { id, count } = connected.inspect_err(
         |refusal| tracing::error!(endpoint, errorMessage = %refusal, "Error establishing SSE connection"),
     )?;
@@ -64,13 +66,13 @@ pub async fn open(server: Shared, request: HttpRequest) -> Result<HttpResponse, 
         &request,
         Some(first),
         stream::messages(inbox),
-        Open { server: server.clone(), owner, id, endpoint },
+        Open { server: server.clone(), caller, id, endpoint },
     ))
 }
 
 pub async fn post(server: Shared, request: HttpRequest, body: web::Payload) -> Result<HttpResponse, Rejection> {
     let (endpoint, named) = (request.path(), query(&request, "sessionId"));
-    let caller = Caller { owner: Owner::ANONYMOUS, connection: named.as_ref().and_then(|id| id.parse().ok()) };
+    let caller = Caller { connection: named.as_ref().and_then(|id| id.parse().ok()), ..caller(&server, &request)? };
     let Resumed { stream, count, .. } = server.registry.send(Resume(caller.clone(), Transport::Sse)).await?;
     let session = format!("{:.40}", named.as_deref().unwrap_or("missing"));
     tracing::info!(endpoint, sessionId = session, activeTransports = count, "POST message received");
@@ -98,7 +100,7 @@ pub async fn post(server: Shared, request: HttpRequest, body: web::Payload) -> R
             peer.outbox.send_timeout(answer.text, shared.config.flags.limits.timeout_slow_reader).await
         {
             tracing::warn!(sessionId = session, "Stream not read, so its session ends");
-            shared.meters.hit("slow_reader");
+            shared.meters.hit("slow_reader_ms");
             shared.registry.do_send(Disconnect(peer.caller));
         }
     };

@@ -18,8 +18,9 @@ use anyhow::{Result, anyhow};
 use serde_json::json;
 use tracing_actix_web::TracingLogger;
 use troupe_actors::Refusal;
-use troupe_actors::metrics::{Answered, Listen};
-use troupe_actors::registry::CountSessions;
+use troupe_actors::metrics::Listen;
+use troupe_actors::registry::{Caller, CountSessions};
+use troupe_actors::store::profiles::Profile;
 
 use self::guard::Hosts;
 use crate::VERSION;
@@ -121,10 +122,14 @@ async fn read_packet(server: &Server, request: &HttpRequest, body: web::Payload)
     let bytes = body.to_bytes_limited(limit).await.map_err(|_| too_large())?;
     let bytes = bytes
         .map_err(|error| Rejection::new(StatusCode::BAD_REQUEST, format!("The body could not be read: {error}")))?;
-    Packet::parse(&bytes).map_err(|response| {
-        server.metrics.do_send(Answered { took: Default::default(), failed: true });
-        Rejection { status: StatusCode::BAD_REQUEST, response }
-    })
+    server.parse(&bytes).map_err(|response| Rejection { status: StatusCode::BAD_REQUEST, response })
+}
+
+/// Who sends a request, and which profile it asks for.
+fn caller(server: &Server, request: &HttpRequest) -> Result<Caller, Rejection> {
+    let named = query(request, "profile").map(|name| name.parse().map(Profile::Named)).transpose();
+    let named = named.map_err(|reason| Rejection::new(StatusCode::BAD_REQUEST, format!("Bad Request: {reason}")))?;
+    Ok(Caller { profile: named.or_else(|| server.config.profile()), ..Caller::default() })
 }
 
 async fn health(server: Shared) -> Result<HttpResponse, Rejection> {

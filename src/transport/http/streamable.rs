@@ -9,10 +9,9 @@ use futures::{StreamExt, stream as streams};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
-use troupe_actors::Owner;
 use troupe_actors::registry::{AttachStream, Caller, Connect, Connected, Disconnect, Resume, Transport};
 
-use super::{Rejection, Shared, header, legacy, query, read_packet, stream};
+use super::{Rejection, Shared, caller, header, legacy, query, read_packet, stream};
 use crate::mcp::envelope::{Packet, Request, Response};
 use crate::mcp::revision::Era;
 use crate::mcp::{self, Peer};
@@ -38,7 +37,7 @@ async fn resume(server: &Shared, request: &HttpRequest) -> Result<Caller, Reject
         )
     };
     let named = header(request, SESSION_HEADER).ok_or_else(missing)?;
-    let caller = Caller { owner: Owner::ANONYMOUS, connection: named.parse().ok() };
+    let caller = Caller { connection: named.parse().ok(), ..caller(server, request)? };
     let resumed = server.registry.send(Resume(caller.clone(), Transport::Streamable)).await?;
     let session = format!("{named:.40}");
     if request.method() == "POST" {
@@ -93,22 +92,22 @@ pub async fn post(server: Shared, request: HttpRequest, body: web::Payload) -> R
         return legacy::post(server, request, body).await;
     }
     let packet = read_packet(&server, &request, body).await?;
-    let owner = Owner::ANONYMOUS;
+    let caller = caller(&server, &request)?;
     if era(&request, packet.request())? == Era::Stateless {
         if packet.is_batch {
             return Err(Rejection::new(StatusCode::BAD_REQUEST, "This protocol revision takes one message at a time"));
         }
-        return Ok(exchange(&server, &request, Caller { owner, connection: None }, packet).await);
+        return Ok(exchange(&server, &request, caller, packet).await);
     }
     if packet.request().is_none_or(|message| message.method != "initialize") {
         return Ok(exchange(&server, &request, resume(&server, &request).await?, packet).await);
     }
     let Connected { id, count } = server
         .registry
-        .send(Connect { owner: owner.clone(), transport: Transport::Streamable, stream: None })
+        .send(Connect { caller: caller.clone(), transport: Transport::Streamable, stream: None })
         .await??;
     tracing::info!(sessionId = %id, endpoint = "/mcp", messageEndpoint = "/mcp", activeTransports = count, "Transport registered");
-    let mut response = exchange(&server, &request, Caller { owner, connection: Some(id) }, packet).await;
+    let mut response = exchange(&server, &request, Caller { connection: Some(id), ..caller }, packet).await;
     if let Ok(id) = HeaderValue::try_from(id.to_string()) {
         response.headers_mut().insert(HeaderName::from_static(SESSION_HEADER), id);
     }

@@ -12,8 +12,11 @@ use tokio::time::timeout;
 use crate::engine::{Engine, Frame, World};
 use crate::{Error, Fault, Result, json, page};
 
-/// More than any one call can use. It is skipped if a call's reply never comes.
-const REFS_PER_CALL: u64 = 100_000;
+/// More refs than one call can use, which are skipped if its reply never comes. Few operations list elements.
+fn refs_needed(operation: &str) -> u64 {
+    if matches!(operation, "openView" | "continueView" | "outline" | "read") { 20_000 } else { 200 }
+}
+
 const FRAME_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
@@ -49,12 +52,12 @@ impl Agent {
     }
 
     pub async fn ask<T: DeserializeOwned>(&self, frame: &Frame, operation: &str, request: impl Serialize) -> Result<T> {
-        let first = self.unused_ref.fetch_add(REFS_PER_CALL, Relaxed);
+        let first = self.unused_ref.fetch_add(refs_needed(operation), Relaxed);
         let answer = self
             .bounded(self.call(frame, format!("troupeAgent.call('{operation}', {}, {first})", json!(request))))
             .await;
         match &answer {
-            Ok(answer) => self.unused_ref.store(answer.unused_ref.clamp(first, first + REFS_PER_CALL), Relaxed),
+            Ok(answer) => self.unused_ref.store(answer.unused_ref.clamp(first, first + u64::from(u32::MAX)), Relaxed),
             Err(Error::Unresponsive { .. }) => {}
             Err(_) => self.unused_ref.store(first, Relaxed),
         }

@@ -39,7 +39,7 @@ impl Turn<'_> {
     }
 
     pub(super) async fn console(&mut self, level: Level, all: bool) -> Result<Show> {
-        self.agent.engine.reports(Ability::Console)?;
+        self.agent.engine.require(Ability::Console)?;
         let (lines, lost) = self.with_tab(|tab| {
             let mut lines = String::new();
             for (_, message) in tab.console.numbered(all).filter(|(_, message)| message.level() <= level) {
@@ -56,7 +56,7 @@ impl Turn<'_> {
     }
 
     pub(super) async fn requests(&mut self, with_static: bool, filter: Option<Regex>, all: bool) -> Result<Show> {
-        self.agent.engine.reports(Ability::Network)?;
+        self.agent.engine.require(Ability::Network)?;
         let (lines, lost) = self.with_tab(|tab| {
             let wanted = tab
                 .requests
@@ -80,7 +80,7 @@ impl Turn<'_> {
     }
 
     pub(super) async fn request(&mut self, number: usize, part: Option<RequestPart>) -> Result<Show> {
-        self.agent.engine.reports(Ability::Network)?;
+        self.agent.engine.require(Ability::Network)?;
         let found = self.with_tab(|tab| {
             tab.requests.numbered(true).find(|(known, _)| *known == number).map(|(_, request)| request.clone())
         })?;

@@ -98,6 +98,9 @@ impl Turn<'_> {
             frames: Vec<u64>,
             resume: usize,
         }
+        if selector.nesting() > self.settings().max_nesting {
+            return Err(Error::TooDeep(self.settings().max_nesting));
+        }
         let (mut found, mut count) = (Vec::new(), 0);
         let mut frames = Frames::new(self.top(), 0);
         while let Some((place, from)) = frames.next() {

@@ -106,6 +106,11 @@ impl<'a> Turn<'a> {
         Outcome { notes: self.notes, ..content }
     }
 
+    /// Performs an action that no client asked for, and so shows nothing.
+    pub async fn unseen(mut self, action: Action) -> Result<Did> {
+        self.step(action).await.0
+    }
+
     /// Performs an action up to its end, a dialog or a crash.
     async fn step(&mut self, action: Action) -> (Result<Did>, Show) {
         self.began = Instant::now();
@@ -141,6 +146,7 @@ impl<'a> Turn<'a> {
 
     async fn prepare(&mut self, action: &Action) -> Result<()> {
         self.ensure_tab().await?;
+        self.revive_tab(action).await?;
         if action.passes_dialogs() {
             return Ok(());
         }
@@ -168,7 +174,14 @@ impl<'a> Turn<'a> {
             error = interruption => Err(error),
             result = work(self) => result,
         };
-        result.map_err(|error| if journal.read(|state| state.gone) { Error::Crashed } else { error })
+        let tab = self.browser.tab();
+        result.map_err(|error| {
+            if journal.read(|state| state.gone || state.tab(&tab).is_some_and(|tab| tab.crashed)) {
+                Error::Crashed
+            } else {
+                error
+            }
+        })
     }
 
     fn perform(&mut self, action: Action) -> futures::future::LocalBoxFuture<'_, Result<Show>> {
@@ -207,6 +220,11 @@ impl<'a> Turn<'a> {
         self.browser.tidy().await;
         match error {
             Error::Unresponsive { stopped: false } => Error::Unresponsive { stopped: self.stop_scripts().await },
+            Error::Abandoned => {
+                self.agent.engine.close().await;
+                self.journal().write(|state| state.gone = true);
+                error
+            }
             other => other,
         }
     }

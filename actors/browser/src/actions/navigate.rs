@@ -3,7 +3,7 @@
 use tokio::time::timeout;
 
 use super::show::Show;
-use super::{Did, Note, Turn, Unfinished};
+use super::{Action, Did, Note, Tabs, Turn, Unfinished};
 use crate::engine::World;
 use crate::journal::Departure;
 use crate::view::clip;
@@ -37,6 +37,28 @@ impl Turn<'_> {
         Ok(if downloaded && stayed { Show::Nothing } else { Show::Page })
     }
 
+    /// Loads the page again if its process has died, unless the action is about to leave it anyway.
+    pub(super) async fn revive_tab(&mut self, action: &Action) -> Result<()> {
+        let tab = self.browser.tab();
+        let Some(url) =
+            self.journal().read(|state| state.tab(&tab).filter(|tab| tab.crashed).map(|tab| tab.url.clone()))
+        else {
+            return Ok(());
+        };
+        self.notes.push(Note::PageRecovered);
+        self.journal().write_tab(&tab, |tab| (tab.dialog, tab.crashed) = (None, false));
+        let leaving = matches!(action, Action::Navigate(Navigation::To(_)) | Action::Tabs(Tabs::Close(_)));
+        let to = if leaving || url.is_empty() { Navigation::To("about:blank".into()) } else { Navigation::Reload };
+        let reload = async |turn: &mut Self| {
+            turn.agent
+                .allowing(turn.settings().timeout_navigation)
+                .bounded(turn.agent.engine.navigate(&tab, &to))
+                .await?;
+            turn.settle(&tab.top(), false).await
+        };
+        self.watching(reload).await
+    }
+
     /// A page can be left whatever it is doing: showing a dialog, running for ever, or going somewhere else.
     async fn clear_the_way(&mut self) -> Result<()> {
         let (top, engine) = (self.top(), self.agent.engine.clone());
@@ -51,7 +73,7 @@ impl Turn<'_> {
         }
         let answer = self.agent.impatient().bounded(engine.evaluate(&top, World::Agent, "''")).await;
         if matches!(answer, Err(Error::Unresponsive { .. })) && !self.stop_scripts().await {
-            self.replace_tab().await?;
+            self.replace_tab().await.map_err(|_| Error::Abandoned)?;
         }
         Ok(())
     }

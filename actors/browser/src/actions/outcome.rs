@@ -110,6 +110,12 @@ pub enum Did {
         done: Vec<StepOutcome>,
         of: usize,
     },
+    /// The session's state was saved to a profile.
+    Kept {
+        cookies: usize,
+        origins: usize,
+        tabs: usize,
+    },
     Closed,
 }
 
@@ -190,6 +196,8 @@ pub enum Note {
         holds: String,
     },
     ScriptStopped,
+    /// The page's process had died, and the page was loaded again.
+    PageRecovered,
     /// The page could not be read after the action.
     Unseen(Error),
     NothingChanged,

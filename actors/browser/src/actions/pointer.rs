@@ -8,7 +8,7 @@ use super::show::Show;
 use super::{Click, Did, Turn, Unfinished};
 use crate::engine::Surface;
 use crate::engine::input::{Input, Key, Point, holding};
-use crate::{Button, Fault, Result, Selector};
+use crate::{Ability, Button, Fault, Result, Selector};
 
 const DRAG_STEPS: u8 = 6;
 
@@ -22,14 +22,14 @@ struct Aimed {
 pub(super) enum Purpose {
     Point,
     /// The element must be enabled, and a click that would land elsewhere is swallowed.
-    Click,
+    Click(Button),
 }
 
 impl Turn<'_> {
     /// Scrolls the element into view, and finds a point on it that nothing covers, in any of the frames around it.
     pub(super) async fn aim(&mut self, located: &Located, purpose: Purpose) -> Result<(Surface, Point)> {
-        let clicking = purpose == Purpose::Click;
-        let request = json!({ "target": located.element.number, "enabled": clicking, "guarded": clicking });
+        let clicking = purpose != Purpose::Point;
+        let request = json!({ "target": located.element.number, "enabled": clicking, "guarded": clicking, "primary": purpose == Purpose::Click(Button::Left) });
         let mut aimed: Aimed = self.agent.ask(located.frame(), "aim", request).await?;
         let inner = aimed.point;
         for (parent, element) in located.place.path.iter().rev() {
@@ -51,7 +51,7 @@ impl Turn<'_> {
         // As part of another action, which speaks for it.
         let is_step = self.did.is_some();
         let attempt = async |turn: &mut Self, located: &Located| {
-            let (surface, point) = turn.aim(located, Purpose::Click).await?;
+            let (surface, point) = turn.aim(located, Purpose::Click(button)).await?;
             if !is_step {
                 turn.did = Some(Did::Clicked { target: located.element.clone(), button, count });
             }
@@ -96,6 +96,17 @@ impl Turn<'_> {
         // Both ends are checked before the button goes down.
         let (destination, _) = self.point_at(&to).await?;
         let (source, (surface, start)) = self.point_at(&from).await?;
+        if let Err(unsupported) = self.agent.engine.require(Ability::NativeDrag)
+            && self.agent.ask(source.frame(), "isDraggable", source.request()).await?
+        {
+            if source.frame() != destination.frame() {
+                return Err(unsupported);
+            }
+            let ends = json!({ "from": source.element.number, "to": destination.element.number });
+            self.did = Some(Did::Dragged { from: source.element, to: destination.element });
+            self.agent.tell(&surface.frame, "dragByScript", ends).await?;
+            return self.settle(&surface.frame, true).await.map(|()| Show::Changes);
+        }
         let (button, clicks) = (Button::Left, 1);
         let abandon =
             Key::named("Escape").press().into_iter().chain([Input::Move(start), Input::Release { button, clicks }]);

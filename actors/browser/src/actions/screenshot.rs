@@ -9,8 +9,8 @@ use serde_json::json;
 
 use super::show::Show;
 use super::{Did, Picture, Screenshot, Turn};
-use crate::engine::{Capture, Rect};
-use crate::{Error, ImageFormat, NewFile, Result, Selector, Size};
+use crate::engine::{Capture, Rect, image_work};
+use crate::{ImageFormat, NewFile, Result, Selector, Size};
 
 const LONGEST_INLINE_SIDE: u32 = 2000;
 /// A little under the 5 MB of base64 that model APIs take.
@@ -99,10 +99,7 @@ impl Turn<'_> {
             agent.bounded(agent.engine.capture(&self.browser.tab(), Capture { area, viewport, format })).await?;
 
         let widest = if device_pixels { u32::MAX } else { area.width as u32 + 1 };
-        let encoded = tokio::task::spawn_blocking(move || encode(bytes, format, widest)).await;
-        let (original, inline) = encoded
-            .map_err(|error| Error::Protocol(error.to_string()))?
-            .map_err(|error| Error::Protocol(error.to_string()))?;
+        let (original, inline) = image_work(move || encode(bytes, format, widest)).await?;
         let file = if name.is_some() || original.size != inline.size {
             let default_name = || format!("screenshot.{}", original.format.extensions_str()[0]);
             Some(

@@ -21,6 +21,8 @@ struct Settled {
     pending: Vec<String>,
     refused: Vec<Refusal>,
     chooser: bool,
+    /// The document has been told that it is about to go, which can be ahead of the engine's word.
+    leaving: bool,
 }
 
 #[derive(Deserialize)]
@@ -32,6 +34,10 @@ struct Refusal {
 impl Turn<'_> {
     /// Waits for the frame's navigation, if it is on one, to bring a document or come to nothing.
     pub(super) async fn arrive(&mut self, frame: &Frame) -> Result<()> {
+        let (engine, limit) = (&self.agent.engine, self.settings().timeout_navigation);
+        tokio::time::timeout(limit, engine.refresh(&frame.tab))
+            .await
+            .unwrap_or(Err(Error::Unresponsive { stopped: false }))?;
         let departure = |state: &State| state.tab(&frame.tab)?.leaving.get(&frame.id).cloned();
         while let Some(Departure { url, since, id }) = self.journal().read(departure) {
             let limit =
@@ -149,9 +155,23 @@ impl Turn<'_> {
             });
         let load = if loading { self.settings().timeout_navigation } else { Duration::ZERO };
         let limits = json!({ "ms": left.as_millis(), "loadMs": load.as_millis(), "frame": paint });
+        let documents = self.documents();
         let settled: Settled = self.agent.allowing(left + load).ask(frame, "settle", limits).await?;
         self.notes
             .extend(settled.refused.into_iter().map(|Refusal { field, reason }| Note::FormRefused { field, reason }));
+        if settled.leaving && frame.is_top() && documents == self.documents() {
+            self.journal().write_tab(&frame.tab, |tab| {
+                let mut caused =
+                    tab.requests.numbered(false).rev().take_while(|(_, request)| request.started >= self.began);
+                let heard = tab.committed.is_none_or(|at| at < self.began)
+                    && caused.any(|(_, request)| request.resource == Resource::Document);
+                drop(caused);
+                if !heard {
+                    tab.leaving.entry(frame.id.clone()).or_insert_with(|| Departure::new(tab.url.clone(), None));
+                }
+            });
+        }
+        self.agent.allowing(self.settings().timeout_navigation).bounded(self.agent.engine.refresh(&frame.tab)).await?;
         if settled.chooser {
             self.notes.push(Note::FileChooser);
             self.browser.chooser = Some(frame.clone());

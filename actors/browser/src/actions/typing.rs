@@ -9,7 +9,7 @@ use super::{Did, Note, Turn, Typing};
 use crate::engine::input::{Input, Key};
 use crate::engine::{Frame, Surface};
 use crate::view::{clip, inert};
-use crate::{Chord, Element, Error, Result};
+use crate::{Chord, Element, Error, Fault, Result, Selector};
 
 /// A field with the focus and its content selected.
 #[derive(Deserialize)]
@@ -94,7 +94,15 @@ impl Turn<'_> {
             let request = json!({ "target": located.element.number, "text": whole });
             Ok((located.frame().clone(), turn.agent.ask::<Prepared>(located.frame(), "prepareField", request).await?))
         };
-        let (frame, prepared) = self.when_ready(&typing.target, prepare).await?;
+        let (frame, prepared) = match self.when_ready(&typing.target, prepare).await {
+            // Some fields, and in WebKit all those of another site's frame, take the focus only from a click.
+            Err(error) if let Some(Fault::Unfocusable { target }) = error.fault() => {
+                self.did.get_or_insert(Did::Typed { target: target.clone(), submitted: false });
+                self.click(Selector::of_ref(target.number).into()).await?;
+                self.when_ready(&typing.target, prepare).await?
+            }
+            prepared => prepared?,
+        };
         if prepared.password {
             self.memory.passwords.add(&text);
         }

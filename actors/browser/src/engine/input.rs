@@ -34,7 +34,7 @@ pub enum Input {
     },
     KeyDown(Key),
     KeyUp(Key),
-    /// Entered whole, as by an input method, where the engine can; else key by key.
+    /// Entered whole, as by an input method.
     Text(String),
 }
 

@@ -1,10 +1,13 @@
 //! The primitives that every browser engine offers, shaped for classic WebDriver, the weakest of them.
 
+mod bidi;
 mod cdp;
 pub mod detect;
 pub mod input;
 pub mod process;
 mod rpc;
+mod w3c;
+mod webdriver;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -15,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use self::input::{Input, Point};
 use crate::journal::Journal;
+use crate::state::Cookie;
 use crate::{EngineKind, Error, Result, Settings, Size};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -124,13 +128,9 @@ pub enum Ability {
     IsolatedTabs,
     DropFromOutside,
     StopScripts,
-}
-
-impl Ability {
-    /// An engine that has it.
-    pub fn engine(self) -> EngineKind {
-        EngineKind::Chromium
-    }
+    CaptureBeyondViewport,
+    AnyViewport,
+    NativeDrag,
 }
 
 impl fmt::Display for Ability {
@@ -141,6 +141,9 @@ impl fmt::Display for Ability {
             Self::EmulateMedia => "emulate media features",
             Self::IsolatedTabs => "isolate one tab from another",
             Self::DropFromOutside => "drag from outside the page",
+            Self::CaptureBeyondViewport => "capture more than its viewport",
+            Self::AnyViewport => "take a viewport of that size",
+            Self::NativeDrag => "drag a draggable element to another frame",
             Self::StopScripts => "stop a running script",
         })
     }
@@ -165,6 +168,9 @@ pub trait Engine: Send + Sync {
     /// Evaluates an expression whose value is a string, or a promise of one. A syntax error is [`Error::Threw`].
     async fn evaluate(&self, frame: &Frame, world: World, expression: &str) -> Result<String>;
 
+    /// Evaluates in an empty document of that origin, which is no tab, to reach the origin's storage.
+    async fn evaluate_at(&self, origin: &str, expression: &str) -> Result<String>;
+
     /// The frame inside the element that `element`, an expression in the agent's world, yields.
     async fn child_frame(&self, frame: &Frame, element: &str) -> Result<Frame>;
 
@@ -180,6 +186,10 @@ pub trait Engine: Send + Sync {
 
     async fn answer_dialog(&self, tab: &TabId, accept: bool, text: Option<&str>) -> Result<()>;
 
+    async fn cookies(&self) -> Result<Vec<Cookie>>;
+
+    async fn set_cookie(&self, cookie: &Cookie) -> Result<()>;
+
     /// Ends the browser and removes its files.
     async fn close(&self);
 
@@ -189,8 +199,13 @@ pub trait Engine: Send + Sync {
     /// The root of the browser's process tree.
     fn process_id(&self) -> Option<u32>;
 
-    /// Fails if the journal does not cover this.
-    fn reports(&self, _what: Ability) -> Result<()> {
+    /// Brings the journal up to date, for an engine with no events. It may wait for the tab's navigation.
+    async fn refresh(&self, _tab: &TabId) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fails for an ability that the engine lacks and that has no primitive of its own to fail.
+    fn require(&self, _what: Ability) -> Result<()> {
         Ok(())
     }
 
@@ -213,5 +228,28 @@ pub trait Engine: Send + Sync {
 
 pub async fn launch(settings: &Arc<Settings>, journal: &Journal) -> Result<Box<dyn Engine>> {
     let installation = detect::find_browser(settings)?;
-    Ok(Box::new(cdp::Chromium::launch(&installation, settings, journal).await?))
+    Ok(match settings.engine {
+        EngineKind::Firefox => Box::new(bidi::Firefox::launch(&installation, settings, journal).await?),
+        EngineKind::WebKit => Box::new(webdriver::WebKit::launch(&installation, settings, journal).await?),
+        _ => Box::new(cdp::Chromium::launch(&installation, settings, journal).await?),
+    })
+}
+
+fn decode_base64(data: &str) -> Result<Vec<u8>> {
+    base64::Engine::decode(&base64::prelude::BASE64_STANDARD, data).map_err(|error| Error::Protocol(error.to_string()))
+}
+
+/// Runs image work off the session's thread.
+pub async fn image_work<T: Send + 'static>(work: impl FnOnce() -> image::ImageResult<T> + Send + 'static) -> Result<T> {
+    let unusable = |error: &dyn fmt::Display| Error::Protocol(format!("unusable image: {error}"));
+    tokio::task::spawn_blocking(work).await.map_err(|error| unusable(&error))?.map_err(|error| unusable(&error))
+}
+
+/// Cleans up however a scope ends, cancellation included.
+struct OnDrop<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
 }

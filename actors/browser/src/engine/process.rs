@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
@@ -17,6 +18,7 @@ use crate::{Error, Result};
 
 const FOLDER_PREFIX: &str = "troupe-browser-";
 const LOCK: &str = "lock";
+const START_LIMIT: Duration = Duration::from_secs(30);
 const KEPT_OUTPUT: usize = 1500;
 
 /// A temporary folder, locked for as long as it is in use so that a sweep can tell it from an abandoned one.
@@ -42,6 +44,17 @@ impl Folder {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Has a program keep its settings and caches here, and not in the user's home.
+    pub fn make_home(&self, command: &mut Command) {
+        // The display's key is looked for in the home folder by default.
+        let authority =
+            std::env::var_os("XAUTHORITY").or_else(|| Some(std::env::home_dir()?.join(".Xauthority").into()));
+        command.envs(authority.map(|path| ("XAUTHORITY", path))).env("HOME", &self.path);
+        for name in ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] {
+            command.env_remove(name);
+        }
     }
 
     pub async fn remove(&self) {
@@ -89,29 +102,79 @@ pub struct Process {
     id: u32,
     child: Mutex<Option<Child>>,
     output: watch::Receiver<Arc<str>>,
+    program: String,
+    leash: Option<Box<Process>>,
 }
 
 impl Process {
     pub fn spawn(mut command: Command, folder: &Folder) -> Result<Self> {
-        command
-            .env("TMPDIR", folder.path())
-            .process_group(0)
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped());
         let program = command.as_std().get_program().to_string_lossy().into_owned();
-        let mut child = command.spawn().map_err(|error| Error::Launch(format!("{program}: {error}")))?;
+        let mut start = || {
+            let (reader, writer) = io::pipe()?;
+            command
+                .env("TMPDIR", folder.path())
+                .process_group(0)
+                .stdin(Stdio::piped())
+                .stdout(writer.try_clone()?)
+                .stderr(writer);
+            io::Result::Ok((command.spawn()?, pipe::Receiver::from_owned_fd(reader.into())?))
+        };
+        let (child, mut said) = start().map_err(|error| Error::Launch(format!("{program}: {error}")))?;
         let (latest, output) = watch::channel(Arc::from(""));
-        if let Some(mut stderr) = child.stderr.take() {
-            tokio::spawn(async move {
-                let mut kept = Vec::new();
-                while stderr.read_buf(&mut kept).await.is_ok_and(|count| count > 0) {
-                    kept.drain(..kept.len().saturating_sub(KEPT_OUTPUT));
-                    latest.send_replace(String::from_utf8_lossy(&kept).into());
-                }
-            });
-        }
-        Ok(Self { id: child.id().unwrap_or_default(), child: Mutex::new(Some(child)), output })
+        tokio::spawn(async move {
+            let mut kept = Vec::new();
+            while said.read_buf(&mut kept).await.is_ok_and(|count| count > 0) {
+                kept.drain(..kept.len().saturating_sub(KEPT_OUTPUT));
+                latest.send_replace(String::from_utf8_lossy(&kept).into());
+            }
+        });
+        Ok(Self { id: child.id().unwrap_or_default(), child: Mutex::new(Some(child)), output, program, leash: None })
+    }
+
+    /// For a program that would outlive a killed server: a shell waits for its pipe from us to close, then ends the
+    /// group. The kernel's parent-death signal follows threads, and reaches only one process.
+    pub fn leashed(mut self, folder: &Folder) -> Result<Self> {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", "read -r _; kill -s KILL -- -$0", &self.id.to_string()]);
+        self.leash = Some(Self::spawn(command, folder)?.into());
+        Ok(self)
+    }
+
+    /// Waits for a step of the program's start, unless the program ends or takes too long.
+    pub async fn starting<T>(&self, step: impl Future<Output = Result<T>>) -> Result<T> {
+        let cause = tokio::select! {
+            biased;
+            done = timeout(START_LIMIT, step) => match done {
+                Ok(Ok(value)) => return Ok(value),
+                Ok(Err(Error::Crashed)) => "exited".into(),
+                Ok(Err(error)) => format!("failed ({error})"),
+                Err(_) => "did not answer".into(),
+            },
+            () = self.silent() => "exited".into(),
+        };
+        self.kill().await;
+        let _ = timeout(Duration::from_millis(200), self.silent()).await;
+        let said = crate::view::inert(&self.output.borrow());
+        Err(Error::Launch(format!(
+            "{} {cause}.{}{said}",
+            self.program,
+            if said.is_empty() { "" } else { " It said: " }
+        )))
+    }
+
+    /// Waits for the program to print something, such as its address.
+    pub async fn announcement<T>(&self, find: impl Fn(&str) -> Option<T>) -> Result<T> {
+        let mut output = self.output.clone();
+        self.starting(async {
+            output.wait_for(|said| find(said).is_some()).await.ok().and_then(|said| find(&said)).ok_or(Error::Crashed)
+        })
+        .await
+    }
+
+    /// Resolves once nothing is left that could print.
+    async fn silent(&self) {
+        let mut output = self.output.clone();
+        while output.changed().await.is_ok() {}
     }
 
     pub fn id(&self) -> u32 {
@@ -128,21 +191,11 @@ impl Process {
         // Until it is reaped, the leader keeps the group's id from being reused.
         if let Some(mut child) = self.child.lock().await.take() {
             self.signal(Signal::KILL);
+            if let Some(leash) = &self.leash {
+                Box::pin(leash.kill()).await;
+            }
             let _ = child.wait().await;
         }
-    }
-
-    /// Ends a program that failed to start, and explains the failure in its own words if it had any.
-    pub async fn failed(&self, cause: impl ToString) -> Error {
-        self.kill().await;
-        let mut output = self.output.clone();
-        let _ = timeout(Duration::from_millis(200), async { while output.changed().await.is_ok() {} }).await;
-        let said = crate::view::inert(&output.borrow());
-        Error::Launch(if said.is_empty() {
-            cause.to_string()
-        } else {
-            format!("{}. It said: {said}", cause.to_string())
-        })
     }
 }
 

@@ -101,15 +101,16 @@ impl Rpc {
         async move { json::decode(replied.await.map_err(|_| Error::Crashed)??.get()) }
     }
 
-    /// Takes one message from the browser, and returns it if it is an event.
-    pub fn receive<'a>(&self, text: &'a str) -> Option<Event<'a>> {
-        let envelope: Envelope = serde_json::from_str(text).ok()?;
-        let Some(id) = envelope.id else {
-            return Some(Event { method: envelope.method?, session: envelope.session_id, params: envelope.params? });
-        };
-        let waiting = lock(&self.calls).waiting.remove(&id)?;
-        let _ = waiting.reply.send(envelope.result.map(RawValue::to_owned).ok_or_else(|| refusal(&envelope)));
-        None
+    /// Takes one message from the browser. An event is applied before any later reply is delivered.
+    pub fn receive(&self, text: &str, apply: impl FnOnce(&Event) -> Result<()>) {
+        let Ok(envelope) = serde_json::from_str::<Envelope>(text) else { return };
+        if let (None, Some(method), Some(params)) = (envelope.id, envelope.method, envelope.params) {
+            if let Err(error) = apply(&Event { method, session: envelope.session_id, params }) {
+                tracing::debug!(event = method, %error, "Browser event ignored");
+            }
+        } else if let Some(waiting) = envelope.id.and_then(|id| lock(&self.calls).waiting.remove(&id)) {
+            let _ = waiting.reply.send(envelope.result.map(RawValue::to_owned).ok_or_else(|| refusal(&envelope)));
+        }
     }
 
     /// Fails the calls of a session that will answer no more.

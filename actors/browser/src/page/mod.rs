@@ -37,19 +37,22 @@ const AGENT_MODULES: &[&str] = modules![
     "agent/aim",
     "agent/formats",
     "agent/fields",
+    "agent/drag",
     "agent/options",
     "agent/markdown",
     "agent/read",
     "agent/main",
 ];
 
+const STORAGE_MODULES: &[&str] = modules!["storage/codec", "storage/main"];
+
 /// A function expression that installs the probe.
-pub static PROBE: LazyLock<String> = LazyLock::new(|| bundle(PROBE_MODULES));
+pub static PROBE: LazyLock<String> = LazyLock::new(|| bundle(PROBE_MODULES, ""));
 /// A function expression that installs the agent.
-pub static AGENT: LazyLock<String> = LazyLock::new(|| bundle(AGENT_MODULES));
+pub static AGENT: LazyLock<String> = LazyLock::new(|| bundle(AGENT_MODULES, ""));
 
 /// Puts modules into one scope, which works because their top-level names are unique.
-fn bundle(modules: &[&str]) -> String {
+fn bundle(modules: &[&str], result: &str) -> String {
     let mut script = String::from("() => {'use strict';\n");
     let mut importing = false;
     for line in modules.iter().flat_map(|module| module.lines()) {
@@ -61,7 +64,13 @@ fn bundle(modules: &[&str]) -> String {
             script.extend([code.strip_prefix("export ").unwrap_or(code), "\n"]);
         }
     }
-    script + "}"
+    script + "return " + result + "}"
+}
+
+/// An expression that captures or restores an origin's storage, and yields JSON.
+pub fn storage(operation: &str, request: impl serde::Serialize) -> String {
+    static STORAGE: LazyLock<String> = LazyLock::new(|| bundle(STORAGE_MODULES, "storage"));
+    format!("({})()('{operation}', {})", *STORAGE, serde_json::to_string(&request).unwrap_or_default())
 }
 
 /// An expression for the element with this ref, in the agent's world.
@@ -79,7 +88,7 @@ mod tests {
     fn top_level_names_are_unique_in_each_bundle() {
         let declaration =
             regex::Regex::new(r"(?m)^(?:export )?(?:async )?(?:function\*?|class|const|let) (\w+)").unwrap();
-        for modules in [PROBE_MODULES, AGENT_MODULES] {
+        for modules in [PROBE_MODULES, AGENT_MODULES, STORAGE_MODULES] {
             let mut seen = HashSet::new();
             for found in modules.iter().flat_map(|module| declaration.captures_iter(module)) {
                 assert!(seen.insert(found[1].to_owned()), "{} is declared twice", &found[1]);

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::scan::{bracketed, is_balanced, position_top_level, split_top_level, unquote};
 use super::{Parsed, Pattern, SelectorError, Step, regex};
 
-pub const DEEPEST: usize = 16;
+pub const DEEPEST: usize = 100;
 const OURS: [&str; 4] = [":visible", ":text", ":has-text", ":contains"];
 
 /// Alternatives, each a row of compounds.

@@ -83,6 +83,14 @@ impl Selector {
         Self { source: text.into(), steps: vec![Step::Text(Pattern::Contains(text.into()))], first: true }
     }
 
+    pub(crate) fn nesting(&self) -> usize {
+        let depths = self.source.chars().scan(0_usize, |depth, character| {
+            *depth = if character == '(' { *depth + 1 } else { depth.saturating_sub((character == ')').into()) };
+            Some(*depth)
+        });
+        depths.max().unwrap_or_default()
+    }
+
     pub(crate) fn as_ref_number(&self) -> Option<u64> {
         if let [Step::Ref(number)] = self.steps[..] { Some(number) } else { None }
     }
@@ -256,7 +264,7 @@ mod tests {
 
     #[test]
     fn broken_selectors_name_their_fault() {
-        let deep = format!("{}a:visible{}", "a:has(".repeat(40), ")".repeat(40));
+        let deep = format!("{}a:visible{}", "a:has(".repeat(120), ")".repeat(120));
         for (source, error) in [
             ("", SelectorError::Empty),
             ("a >> ", SelectorError::Empty),

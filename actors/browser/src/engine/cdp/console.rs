@@ -115,7 +115,7 @@ pub fn message(event: &Event) -> Result<Option<ConsoleMessage>> {
         "Runtime.consoleAPICalled" => {
             let Called { r#type: kind, args, stack_trace } = event.params()?;
             let source = stack_trace.and_then(|stack| stack.call_frames.first()?.text());
-            Some(ConsoleMessage { kind, text: format(args.iter().map(RemoteObject::text)), source })
+            Some(ConsoleMessage { kind, text: ConsoleMessage::format(args.iter().map(RemoteObject::text)), source })
         }
         "Runtime.exceptionThrown" => {
             let Thrown { exception_details: thrown } = event.params()?;
@@ -130,19 +130,4 @@ pub fn message(event: &Event) -> Result<Option<ConsoleMessage>> {
         }
         _ => None,
     })
-}
-
-/// Joins a console call's arguments, filling in the `%s` and the like of the first.
-fn format(mut arguments: impl Iterator<Item = String>) -> String {
-    let template = arguments.next().unwrap_or_default();
-    let mut pieces = template.split('%');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        match piece.starts_with(['s', 'd', 'i', 'f', 'o', 'O', 'c']).then(|| arguments.next()).flatten() {
-            Some(_style) if piece.starts_with('c') => text.push_str(&piece[1..]),
-            Some(argument) => text.extend([&argument, &piece[1..]]),
-            None => text.extend(["%", piece]),
-        }
-    }
-    arguments.fold(text, |text, argument| text + " " + &argument)
 }

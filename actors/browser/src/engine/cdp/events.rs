@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::console;
 use super::targets::Target;
-use crate::engine::FrameId;
 use crate::engine::rpc::Event;
+use crate::engine::{Frame, FrameId};
 use crate::journal::{Departure, Dialog, Request, Resource};
 use crate::{Error, Result};
 
@@ -85,7 +85,7 @@ fn frame_moved(target: &Target, event: &Event) -> Result<()> {
                 tab.url = url;
             }
         }
-        "Page.frameDetached" => drop(tab.leaving.remove(&frame)),
+        "Page.frameDetached" => tab.forget_frame(&frame),
         _ => {}
     });
     Ok(())
@@ -107,6 +107,10 @@ fn committed(target: &Target, event: &Event) -> Result<()> {
         unreachable_url: Option<String>,
     }
     let Navigated { frame } = event.params()?;
+    target
+        .tenant
+        .journal
+        .write(|state| state.visit(&Frame { tab: target.tab.clone(), id: frame.id.clone() }, &frame.url));
     target.tenant.journal.write_tab(&target.tab, |tab| {
         if frame.id.0 != tab.id.0 {
             tab.leaving.remove(&frame.id);

@@ -2,7 +2,6 @@
 
 use std::os::fd::OwnedFd;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use chromiumoxide::Command;
 use chromiumoxide::cdp::browser_protocol::target::SetAutoAttachParams;
@@ -11,15 +10,12 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::unix::pipe;
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::time::timeout;
 
 use super::targets::Targets;
 use crate::engine::detect::Installation;
 use crate::engine::process::{Folder, Process};
 use crate::engine::rpc::{Rpc, lock};
 use crate::{Error, Result, Settings};
-
-const START_LIMIT: Duration = Duration::from_secs(30);
 
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
@@ -129,11 +125,8 @@ impl Host {
         let targets = Arc::new(Mutex::new(Targets::new(browser.clone())));
         tokio::spawn(write(commands, outgoing));
         tokio::spawn(read(messages, browser.rpc.clone(), targets.clone()));
-        match timeout(START_LIMIT, browser.auto_attach()).await {
-            Ok(Ok(())) => Ok(Self { browser, targets, process, folder }),
-            Ok(Err(_)) => Err(process.failed(format!("{} exited", installation.path.display())).await),
-            Err(_) => Err(process.failed(format!("{} did not answer", installation.path.display())).await),
-        }
+        process.starting(browser.auto_attach()).await?;
+        Ok(Self { browser, targets, process, folder })
     }
 
     pub async fn close(&self) {
@@ -164,15 +157,10 @@ async fn write(mut pipe: pipe::Sender, mut outgoing: UnboundedReceiver<String>) 
     }
 }
 
-/// Events are applied in order, each before any later reply is delivered.
 async fn read(pipe: pipe::Receiver, rpc: Rpc, targets: Arc<Mutex<Targets>>) {
     let mut messages = BufReader::with_capacity(64 << 10, pipe).split(0);
     while let Ok(Some(message)) = messages.next_segment().await {
-        if let Some(event) = rpc.receive(&String::from_utf8_lossy(&message))
-            && let Err(error) = lock(&targets).apply(&event)
-        {
-            tracing::debug!(event = event.method, %error, "Browser event ignored");
-        }
+        rpc.receive(&String::from_utf8_lossy(&message), |event| lock(&targets).apply(event));
     }
     lock(&targets).disconnect();
     rpc.close();

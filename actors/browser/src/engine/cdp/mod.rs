@@ -5,6 +5,7 @@ mod devices;
 mod events;
 mod host;
 mod scripts;
+mod storage;
 mod targets;
 
 use std::collections::HashMap;
@@ -12,8 +13,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use base64::Engine as _;
-use base64::prelude::BASE64_STANDARD;
 use chromiumoxide::cdp::browser_protocol::{browser, dom, emulation, input, network, page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use futures::future::{join_all, try_join_all};
@@ -27,8 +26,11 @@ use self::targets::Tenant;
 use super::detect::Installation;
 use super::input::{Input, Point};
 use super::rpc::lock;
-use super::{Body, Capture, Engine, Frame, FrameId, ImageFormat, Media, Navigation, Surface, TabId, World};
+use super::{
+    Body, Capture, Engine, Frame, FrameId, ImageFormat, Media, Navigation, Surface, TabId, World, decode_base64,
+};
 use crate::journal::{Departure, Journal};
+use crate::state::Cookie;
 use crate::{Error, Result, Settings, Size};
 
 pub struct Chromium {
@@ -46,6 +48,7 @@ impl Chromium {
             journal: journal.clone(),
             settings: settings.clone(),
             downloads: host.folder.path().join("downloads"),
+            isolated: false,
         };
         Ok(Self { host, tenant, contexts: Default::default(), devices: Mutex::default() })
     }
@@ -67,7 +70,9 @@ impl Chromium {
         }
         let create = target::CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
         let target::CreateBrowserContextReturns { browser_context_id: id } = self.host.browser.ask(create).await?;
-        lock(&self.host.targets).tenants.insert(id.inner().clone(), self.tenant.clone());
+        lock(&self.host.targets)
+            .tenants
+            .insert(id.inner().clone(), Tenant { isolated: name.is_some(), ..self.tenant.clone() });
         self.host.browser.post(browser::SetDownloadBehaviorParams {
             behavior: browser::SetDownloadBehaviorBehavior::AllowAndName,
             browser_context_id: Some(id.clone()),
@@ -93,10 +98,6 @@ impl Chromium {
         let entry = history.current_index.checked_add_signed(step).and_then(|index| history.entries.get(index));
         session.tell(page::NavigateToHistoryEntryParams::new(entry.ok_or(Error::NoHistory)?.id)).await
     }
-}
-
-fn decode_base64(data: &str) -> Result<Vec<u8>> {
-    BASE64_STANDARD.decode(data).map_err(|error| Error::Protocol(error.to_string()))
 }
 
 fn path_names(paths: &[PathBuf]) -> Vec<String> {
@@ -226,6 +227,18 @@ impl Engine for Chromium {
         self.session(tab)?
             .tell(page::HandleJavaScriptDialogParams { accept, prompt_text: text.map(str::to_owned) })
             .await
+    }
+
+    async fn evaluate_at(&self, origin: &str, expression: &str) -> Result<String> {
+        storage::evaluate_at(&self.host, self.context(None).await?, origin, expression).await
+    }
+
+    async fn cookies(&self) -> Result<Vec<Cookie>> {
+        storage::cookies(&self.host, self.context(None).await?).await
+    }
+
+    async fn set_cookie(&self, cookie: &Cookie) -> Result<()> {
+        storage::set_cookie(&self.host, self.context(None).await?, cookie).await
     }
 
     async fn close(&self) {

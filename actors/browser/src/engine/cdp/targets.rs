@@ -8,8 +8,8 @@ use chromiumoxide::cdp::browser_protocol::{emulation, log, network, page, target
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
 
-use super::events;
 use super::host::Session;
+use super::{events, storage};
 use crate::engine::rpc::Event;
 use crate::engine::{Frame, FrameId, TabId, World};
 use crate::journal::{Download, DownloadState, Journal};
@@ -26,6 +26,7 @@ pub struct Tenant {
     pub journal: Journal,
     pub settings: Arc<Settings>,
     pub downloads: PathBuf,
+    pub isolated: bool,
 }
 
 /// A tab, or a frame or worker of one that lives in another process.
@@ -105,6 +106,7 @@ impl Targets {
                 let gone: runtime::EventExecutionContextDestroyed = event.params()?;
                 self.contexts.retain(|_, context| context.unique_id != gone.execution_context_unique_id);
             }
+            "Fetch.requestPaused" => storage::answer_blankly(&self.browser, event)?,
             "Runtime.executionContextsCleared" => self.forget_contexts(event.session),
             "Browser.downloadWillBegin" | "Browser.downloadProgress" => self.download(event)?,
             _ => {
@@ -129,6 +131,10 @@ impl Targets {
         }
         let Attached { session_id, target_info: info } = event.params()?;
         let session = Session { rpc: self.browser.rpc.clone(), id: Some(session_id.clone()) };
+        if info.url == storage::OUT_OF_SIGHT {
+            session.post(runtime::RunIfWaitingForDebuggerParams::default());
+            return Ok(());
+        }
         let parent = event.session.and_then(|session| self.targets.get(session));
         let owner = match (info.r#type.as_str(), parent) {
             ("page", None) if info.subtype.is_none() => {
@@ -145,7 +151,7 @@ impl Targets {
         };
         prepare(&session, &info.r#type, &tenant.settings);
         if info.r#type == "page" {
-            tenant.journal.write(|state| state.add_tab(tab.clone(), info.url));
+            tenant.journal.write(|state| state.add_tab(tab.clone(), info.url, tenant.isolated));
         }
         self.targets.insert(session_id, Target { session, tab, tenant, root: FrameId(info.target_id) });
         Ok(())

@@ -30,7 +30,7 @@ const SAMPLE_POINTS = [
 ];
 const RECENT_MS = 100;
 
-/** @type {{ accepts: (hit: Node | null) => boolean, verdict?: 'hit' | 'missed' } | undefined} */
+/** @type {{ accepts: (hit: Node | null) => boolean, primary?: boolean, verdict?: 'hit' | 'missed' } | undefined} */
 let guard;
 
 /**
@@ -40,7 +40,8 @@ let guard;
 function checkPointerEvent(event) {
   if (!guard || !event.isTrusted || !(event instanceof MouseEvent)) return;
   guard.verdict ??= guard.accepts(elementAt(event.clientX, event.clientY)) ? 'hit' : 'missed';
-  if (guard.verdict === 'hit') return;
+  // WebKit's driver lets go of every button as if it were the left one.
+  if (guard.verdict === 'hit' && (guard.primary || event.type !== 'click')) return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -159,8 +160,8 @@ export function reach(element) {
   throw blockedBy(element, point ? elementAt(point.x, point.y) : null);
 }
 
-/** @param {{ target: number, enabled?: boolean, guarded?: boolean }} request */
-export async function aim({ target, enabled, guarded }) {
+/** @param {{ target: number, enabled?: boolean, guarded?: boolean, primary?: boolean }} request */
+export async function aim({ target, enabled, guarded, primary }) {
   guard = undefined;
   const element = attached(target);
   const surface = surfaceOf(element);
@@ -170,7 +171,7 @@ export async function aim({ target, enabled, guarded }) {
   const { point, scrolled, accepts } = reach(attached(target));
   begin({ target, scrolled });
   if (guarded) {
-    guard = { accepts };
+    guard = { accepts, primary };
     for (const type of GUARDED_EVENTS) addEventListener(type, checkPointerEvent, true);
   }
   return { point, scrolled };

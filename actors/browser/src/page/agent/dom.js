@@ -169,7 +169,8 @@ export function controlOf(element) {
  * @returns {HTMLLabelElement[]}
  */
 export function labelsOf(element) {
-  return [.../** @type {HTMLInputElement} */ ((element).labels ?? [])];
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  return [...(labels ?? [])];
 }
 
 /**

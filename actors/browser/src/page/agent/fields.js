@@ -186,21 +186,3 @@ export function fileInput({ target }) {
   if (input && isDisabled(input)) throw new Fault('disabled', { target: describe(input) });
   return input && { input: describe(input), multiple: input.multiple };
 }
-
-/**
- * Drops files and data by script, for engines that cannot drag from outside the page.
- * @param {{ target: number, files: { name: string, mimeType: string, base64: string }[], data: [string, string][] }} request
- */
-export function dropOn({ target, files, data }) {
-  const element = attached(target);
-  const dataTransfer = new DataTransfer();
-  for (const { name, mimeType, base64 } of files) {
-    dataTransfer.items.add(
-      new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], name, { type: mimeType }),
-    );
-  }
-  for (const [type, value] of data) dataTransfer.setData(type, value);
-  for (const type of ['dragenter', 'dragover', 'drop']) {
-    element.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true, composed: true }));
-  }
-}

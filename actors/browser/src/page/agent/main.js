@@ -4,7 +4,8 @@ import { emit } from '../channel.js';
 import { aim, aimThrough, boxOf, landed, metrics } from './aim.js';
 import { nextChange, watch } from './changes.js';
 import { learnControls } from './dom.js';
-import { dropOn, fileInput, focusOn, focused, inspect, prepareField, reachField, readField } from './fields.js';
+import { dragByScript, dropOn, isDraggable } from './drag.js';
+import { fileInput, focusOn, focused, inspect, prepareField, reachField, readField } from './fields.js';
 import { locate, shows, similar, visibleFrames } from './locate.js';
 import { findOption, selectNative, selectedLabels } from './options.js';
 import { read } from './read.js';
@@ -21,7 +22,9 @@ const OPERATIONS = {
   begin,
   boxOf,
   continueView,
+  dragByScript,
   dropOn,
+  isDraggable,
   fileInput,
   findOption,
   focusOn,

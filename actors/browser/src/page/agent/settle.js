@@ -49,6 +49,9 @@ const LISTENERS = {
   beforeunload: () => (turn.leaving = true),
 };
 
+// A page can send itself elsewhere while it loads.
+addEventListener('beforeunload', LISTENERS.beforeunload, { capture: true, passive: true });
+
 export function openChooser() {
   return chooser;
 }
@@ -180,13 +183,11 @@ export async function settle({ ms, loadMs, frame }) {
     else if (owesFrame) owesFrame = await nextFrame().then(() => false);
     else if (before === lastChange.caused) break;
   }
-  const refused = [...turn.refused]
-    .slice(0, 5)
-    .map((field) => ({
-      field: describe(field),
-      reason:
-        isPassword(field) && !field.validity.valueMissing ? 'The value is not valid.' : inert(field.validationMessage),
-    }));
+  const refused = [...turn.refused].slice(0, 5).map((field) => ({
+    field: describe(field),
+    reason:
+      isPassword(field) && !field.validity.valueMissing ? 'The value is not valid.' : inert(field.validationMessage),
+  }));
   const outcome = { pending, refused, chooser: chooserIsNews, leaving: turn.leaving };
   chooserIsNews = turn.leaving = false;
   turn.refused.clear();

@@ -30,7 +30,7 @@ const MOST_HEADINGS = 2000;
 /** Tells this document from the next one at the same address. */
 const DOCUMENT_ID = crypto.getRandomValues(new Uint32Array(2)).join('-');
 
-/** @type {Map<string, { walk: Walk, lines: import('./walk.js').Lines, size: number, latest?: { index: number } }>} */
+/** @type {Map<string, { walk: Walk, lines: import('./walk.js').Lines, size: number, latest?: Record<string, unknown> }>} */
 const openViews = new Map();
 let viewsMade = 0;
 /** Where the viewport was before the action. */

@@ -1,0 +1,326 @@
+//! Firefox, over WebDriver BiDi, with no driver in between.
+
+mod events;
+mod launch;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use self::events::{Bytes, Contexts};
+use super::detect::Installation;
+use super::input::Input;
+use super::process::{Folder, Process};
+use super::rpc::{Rpc, lock};
+use super::w3c::{self, Step, WireCookie};
+use super::{Ability, Body, Capture, Engine, Frame, FrameId, Navigation, OnDrop, Surface, TabId, World, decode_base64};
+use crate::journal::{Departure, Journal};
+use crate::page::{AGENT, PROBE};
+use crate::state::Cookie;
+use crate::{Error, Result, Settings, Size};
+
+const SANDBOX: &str = "troupe";
+const LARGEST_BODY: usize = 16 << 20;
+
+pub struct Firefox {
+    rpc: Rpc,
+    journal: Journal,
+    viewport: Size,
+    contexts: Arc<Mutex<Contexts>>,
+    /// The tab that Firefox started with. Its address bar has the focus, so it gives way to the first new one.
+    first_tab: Mutex<Option<TabId>>,
+    /// User contexts, by the name that the client gave them.
+    containers: tokio::sync::Mutex<HashMap<String, Value>>,
+    process: Process,
+    folder: Folder,
+}
+
+#[derive(Deserialize)]
+struct Created {
+    context: TabId,
+}
+
+impl Firefox {
+    pub async fn launch(installation: &Installation, settings: &Settings, journal: &Journal) -> Result<Self> {
+        let folder = Folder::new()?;
+        let (process, url) = launch::start(installation, settings, &folder).await?;
+        let (rpc, outgoing) = Rpc::new();
+        let contexts = Arc::new(Mutex::new(Contexts::new(rpc.clone(), journal.clone())));
+        let reader = (rpc.clone(), contexts.clone(), journal.clone());
+        launch::connect(&url, outgoing, move |message| {
+            let (rpc, contexts, journal) = &reader;
+            match message {
+                Some(text) => rpc.receive(text, |event| lock(contexts).apply(event)),
+                None => {
+                    journal.write(|state| state.gone = true);
+                    rpc.close();
+                }
+            }
+        })
+        .await?;
+        let (first_tab, containers) = Default::default();
+        let firefox = Self {
+            rpc,
+            journal: journal.clone(),
+            viewport: settings.viewport,
+            contexts,
+            first_tab,
+            containers,
+            process,
+            folder,
+        };
+        firefox.process.starting(firefox.set_up()).await?;
+        Ok(firefox)
+    }
+
+    async fn set_up(&self) -> Result<()> {
+        let prompts = json!({ "default": "ignore", "beforeUnload": "ignore" });
+        self.tell("session.new", json!({ "capabilities": { "alwaysMatch": { "unhandledPromptBehavior": prompts } } }))
+            .await?;
+        let downloads = self.folder.path().join("downloads");
+        std::fs::create_dir(&downloads).map_err(|error| Error::Launch(error.to_string()))?;
+        for (method, params) in [
+            ("session.subscribe", json!({ "events": ["browsingContext", "log", "network"] })),
+            ("script.addPreloadScript", json!({ "functionDeclaration": *AGENT, "sandbox": SANDBOX })),
+            ("script.addPreloadScript", json!({ "functionDeclaration": *PROBE })),
+        ] {
+            self.tell(method, params).await?;
+        }
+        // An older Firefox lacks these, and is of use without them.
+        let _ = self
+            .tell(
+                "network.addDataCollector",
+                json!({ "dataTypes": ["request", "response"], "maxEncodedDataSize": LARGEST_BODY }),
+            )
+            .await;
+        let _ = self
+            .tell(
+                "browser.setDownloadBehavior",
+                json!({ "downloadBehavior": { "type": "allowed", "destinationFolder": downloads } }),
+            )
+            .await;
+        let tree: Value = self.ask("browsingContext.getTree", json!({})).await?;
+        *lock(&self.first_tab) = tree["contexts"][0]["context"].as_str().map(|id| TabId(id.into()));
+        Ok(())
+    }
+
+    fn ask<T: DeserializeOwned>(&self, method: &str, params: Value) -> impl Future<Output = Result<T>> + use<T> {
+        let reply = self.rpc.send(None, method, params);
+        async {
+            reply.await.map_err(|error| match error {
+                Error::Protocol(reason) if reason.starts_with("no such frame") => Error::DocumentGone,
+                other => other,
+            })
+        }
+    }
+
+    async fn tell(&self, method: &str, params: Value) -> Result<()> {
+        self.ask::<serde::de::IgnoredAny>(method, params).await.map(drop)
+    }
+
+    /// The remote value of an expression.
+    async fn run(&self, frame: &FrameId, world: World, expression: &str) -> Result<Value> {
+        let target = if world == World::Agent {
+            json!({ "context": frame, "sandbox": SANDBOX })
+        } else {
+            json!({ "context": frame })
+        };
+        let request = json!({
+            "expression": expression, "target": target, "awaitPromise": true, "userActivation": world == World::Page,
+            "serializationOptions": { "maxDomDepth": 0 },
+        });
+        match self.ask::<Value>("script.evaluate", request).await {
+            Ok(mut evaluated) => match evaluated["exceptionDetails"]["text"].as_str() {
+                Some(thrown) => Err(Error::Threw(thrown.into())),
+                None => Ok(evaluated["result"].take()),
+            },
+            // The realm went while the script ran.
+            Err(Error::Protocol(_)) => Err(Error::DocumentGone),
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn container(&self, name: Option<&str>) -> Result<Value> {
+        let Some(name) = name else { return Ok("default".into()) };
+        let mut containers = self.containers.lock().await;
+        if !containers.contains_key(name) {
+            let mut created: Value = self.ask("browser.createUserContext", json!({})).await?;
+            containers.insert(name.into(), created["userContext"].take());
+        }
+        Ok(containers[name].clone())
+    }
+}
+
+#[async_trait]
+impl Engine for Firefox {
+    async fn open_tab(&self, context: Option<&str>) -> Result<TabId> {
+        let create = json!({ "type": "tab", "userContext": self.container(context).await? });
+        let Created { context: tab } = self.ask("browsingContext.create", create).await?;
+        let first = lock(&self.first_tab).take();
+        if let Some(first) = first {
+            self.close_tab(&first).await?;
+        }
+        lock(&self.contexts).add_tab(&tab, "about:blank".into(), context.is_some());
+        self.set_viewport(&tab, self.viewport).await.map(|()| tab)
+    }
+
+    async fn close_tab(&self, tab: &TabId) -> Result<()> {
+        self.tell("browsingContext.close", json!({ "context": tab })).await
+    }
+
+    async fn activate(&self, tab: &TabId) -> Result<()> {
+        self.tell("browsingContext.activate", json!({ "context": tab })).await
+    }
+
+    async fn navigate(&self, tab: &TabId, to: &Navigation) -> Result<()> {
+        self.journal
+            .write_tab(tab, |known| drop(known.leaving.insert(tab.top().id, Departure::new(known.url.clone(), None))));
+        let (method, params) = match to {
+            Navigation::To(url) => ("navigate", json!({ "context": tab, "url": url, "wait": "none" })),
+            Navigation::Back => ("traverseHistory", json!({ "context": tab, "delta": -1 })),
+            Navigation::Forward => ("traverseHistory", json!({ "context": tab, "delta": 1 })),
+            Navigation::Reload => ("reload", json!({ "context": tab, "wait": "none" })),
+        };
+        match (self.tell(&format!("browsingContext.{method}"), params).await, to) {
+            (Err(Error::Protocol(reason)), _) if reason.starts_with("no such history entry") => Err(Error::NoHistory),
+            // A download, a 204, or a page that went on to another at once.
+            (Err(Error::Protocol(reason)), _) if reason.to_lowercase().contains("abort") => Ok(()),
+            (Err(Error::Protocol(reason)), Navigation::To(url)) => Err(Error::Navigation {
+                url: url.clone(),
+                reason: reason.rsplit(": ").next().unwrap_or_default().into(),
+            }),
+            (went, _) => went,
+        }
+    }
+
+    async fn stop_loading(&self, tab: &TabId) -> Result<()> {
+        self.run(&tab.top().id, World::Agent, "window.stop()").await.map(drop)
+    }
+
+    async fn evaluate(&self, frame: &Frame, world: World, expression: &str) -> Result<String> {
+        Ok(self.run(&frame.id, world, expression).await?["value"].as_str().unwrap_or_default().into())
+    }
+
+    async fn evaluate_at(&self, origin: &str, expression: &str) -> Result<String> {
+        let Created { context } =
+            self.ask("browsingContext.create", json!({ "type": "tab", "background": true })).await?;
+        let _close = OnDrop(|| drop(self.ask::<Value>("browsingContext.close", json!({ "context": context }))));
+        let intercept: Value =
+            self.ask("network.addIntercept", json!({ "phases": ["beforeRequestSent"], "contexts": [context] })).await?;
+        let _remove = OnDrop(|| drop(self.ask::<Value>("network.removeIntercept", intercept.clone())));
+        self.tell(
+            "browsingContext.navigate",
+            json!({ "context": context, "url": format!("{origin}/robots.txt"), "wait": "interactive" }),
+        )
+        .await?;
+        self.evaluate(&context.top(), World::Agent, expression).await
+    }
+
+    async fn child_frame(&self, frame: &Frame, element: &str) -> Result<Frame> {
+        let window = self.run(&frame.id, World::Agent, &format!("{element}.contentWindow")).await?;
+        let id = window["value"]["context"].as_str().ok_or(Error::DocumentGone)?;
+        Ok(Frame { tab: frame.tab.clone(), id: FrameId(id.into()) })
+    }
+
+    /// Input for the top frame does not reach a frame of another site, so it goes to the frame itself.
+    async fn input(&self, surface: &Surface, events: &[Input]) -> Result<()> {
+        for step in w3c::steps(events, surface.origin) {
+            match step {
+                Step::Actions(actions) => {
+                    self.tell("input.performActions", json!({ "context": surface.frame.id, "actions": actions }))
+                        .await?
+                }
+                Step::Script(script) => drop(self.run(&surface.frame.id, World::Agent, &script).await?),
+            }
+        }
+        Ok(())
+    }
+
+    async fn set_files(&self, frame: &Frame, element: &str, paths: &[PathBuf]) -> Result<()> {
+        let node = self.run(&frame.id, World::Agent, element).await?;
+        self.tell(
+            "input.setFiles",
+            json!({ "context": frame.id, "element": { "sharedId": node["sharedId"] }, "files": paths }),
+        )
+        .await
+    }
+
+    async fn capture(&self, tab: &TabId, capture: Capture) -> Result<Vec<u8>> {
+        let mut clip = json!(capture.area);
+        clip["type"] = "box".into();
+        let captured: Value = self
+            .ask("browsingContext.captureScreenshot", json!({ "context": tab, "origin": "document", "clip": clip }))
+            .await?;
+        decode_base64(captured["data"].as_str().unwrap_or_default())
+    }
+
+    async fn set_viewport(&self, tab: &TabId, Size { width, height }: Size) -> Result<()> {
+        self.tell(
+            "browsingContext.setViewport",
+            json!({ "context": tab, "viewport": { "width": width, "height": height } }),
+        )
+        .await
+    }
+
+    async fn answer_dialog(&self, tab: &TabId, accept: bool, text: Option<&str>) -> Result<()> {
+        lock(&self.contexts).answered.insert(tab.clone());
+        let mut answer =
+            json!({ "context": lock(&self.contexts).prompts.remove(tab).unwrap_or(tab.top().id), "accept": accept });
+        if let Some(text) = text {
+            answer["userText"] = text.into();
+        }
+        self.tell("browsingContext.handleUserPrompt", answer).await
+    }
+
+    async fn cookies(&self) -> Result<Vec<Cookie>> {
+        #[derive(Deserialize)]
+        struct Jar {
+            cookies: Vec<WireCookie<Bytes>>,
+        }
+        let jar: Jar = self.ask("storage.getCookies", json!({})).await?;
+        Ok(jar.cookies.into_iter().map(|cookie| cookie.into_cookie(Bytes::into_text)).collect())
+    }
+
+    async fn set_cookie(&self, cookie: &Cookie) -> Result<()> {
+        let cookie = WireCookie::new(
+            cookie,
+            Bytes::String(cookie.value.clone()),
+            format!("{:?}", cookie.same_site).to_lowercase(),
+        );
+        self.tell("storage.setCookie", json!({ "cookie": cookie })).await
+    }
+
+    async fn close(&self) {
+        self.process.kill().await;
+        self.folder.remove().await;
+    }
+
+    fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    fn process_id(&self) -> Option<u32> {
+        Some(self.process.id())
+    }
+
+    fn require(&self, what: Ability) -> Result<()> {
+        if what == Ability::NativeDrag { Err(Error::Unsupported(what)) } else { Ok(()) }
+    }
+
+    async fn body(&self, _: &TabId, request: &str, which: Body) -> Result<Option<Vec<u8>>> {
+        #[derive(Deserialize)]
+        struct Data {
+            bytes: Bytes,
+        }
+        let kind = if which == Body::Request { "request" } else { "response" };
+        let data = self
+            .ask::<Data>("network.getData", json!({ "dataType": kind, "request": request.split(' ').next() }))
+            .await;
+        Ok(data.ok().map(|data| data.bytes.into_bytes()))
+    }
+}

@@ -1,0 +1,87 @@
+//! Chromium's cookies, and access to an origin's storage with no page of it open.
+
+use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
+use chromiumoxide::cdp::browser_protocol::{fetch, network, page, storage, target};
+use chromiumoxide::cdp::js_protocol::runtime;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+
+use super::host::{Host, Session};
+use crate::engine::OnDrop;
+use crate::engine::rpc::Event;
+use crate::state::{Cookie, SameSite};
+use crate::{Error, Result};
+
+/// Marks a tab that the journal is not to hear of.
+pub const OUT_OF_SIGHT: &str = "about:blank#troupe";
+
+pub async fn cookies(host: &Host, context: BrowserContextId) -> Result<Vec<Cookie>> {
+    #[derive(Deserialize)]
+    struct Jar {
+        cookies: Vec<Value>,
+    }
+    let jar: Jar = host.browser.ask(storage::GetCookiesParams { browser_context_id: Some(context) }).await?;
+    let convert = |mut cookie: Value| {
+        cookie["partitionKey"] = cookie["partitionKey"]["topLevelSite"].clone();
+        serde_json::from_value(cookie).ok()
+    };
+    Ok(jar.cookies.into_iter().filter_map(convert).collect())
+}
+
+pub async fn set_cookie(host: &Host, context: BrowserContextId, cookie: &Cookie) -> Result<()> {
+    let mut wire = json!(cookie);
+    wire["partitionKey"] =
+        json!(cookie.partition_key.as_ref().map(|site| json!({ "topLevelSite": site, "hasCrossSiteAncestor": true })));
+    wire["expires"] = json!(cookie.expiry());
+    if cookie.same_site == SameSite::None && !cookie.secure {
+        wire["sameSite"] = Value::Null;
+    }
+    if let Some(fields) = wire.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    let command = json!({ "cookies": [wire], "browserContextId": context });
+    host.browser.rpc.send::<IgnoredAny, _>(None, storage::SetCookiesParams::IDENTIFIER, command).await.map(drop)
+}
+
+/// The tab's requests never leave the browser: `answer_blankly` gets them.
+pub async fn evaluate_at(host: &Host, context: BrowserContextId, origin: &str, expression: &str) -> Result<String> {
+    let create = target::CreateTargetParams {
+        browser_context_id: Some(context),
+        background: Some(true),
+        ..target::CreateTargetParams::new(OUT_OF_SIGHT)
+    };
+    let target::CreateTargetReturns { target_id } = host.browser.ask(create).await?;
+    let _close = OnDrop(|| host.browser.post(target::CloseTargetParams::new(target_id.clone())));
+    let attach = target::AttachToTargetParams { target_id: target_id.clone(), flatten: Some(true) };
+    let target::AttachToTargetReturns { session_id } = host.browser.ask(attach).await?;
+    let session = Session { rpc: host.browser.rpc.clone(), id: Some(session_id.inner().as_str().into()) };
+    session.post(network::EnableParams::default());
+    session.post(network::SetBypassServiceWorkerParams::new(true));
+    session.tell(fetch::EnableParams::default()).await?;
+    if let Some(reason) = session.ask::<page::NavigateReturns, _>(page::NavigateParams::new(origin)).await?.error_text {
+        return Err(Error::Navigation { url: origin.into(), reason });
+    }
+    let evaluated: Value = session
+        .ask(runtime::EvaluateParams { await_promise: Some(true), ..runtime::EvaluateParams::new(expression) })
+        .await?;
+    evaluated["result"]["value"]
+        .as_str()
+        .map(str::to_owned)
+        .ok_or_else(|| Error::Threw(evaluated["result"]["description"].to_string()))
+}
+
+pub fn answer_blankly(browser: &Session, paused: &Event) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Paused {
+        request_id: fetch::RequestId,
+    }
+    let Paused { request_id } = paused.params()?;
+    Session { rpc: browser.rpc.clone(), id: paused.session.map(Into::into) }.post(fetch::FulfillRequestParams {
+        response_headers: Some(vec![fetch::HeaderEntry::new("Content-Type", "text/html")]),
+        body: Some(String::new().into()),
+        ..fetch::FulfillRequestParams::new(request_id, 200)
+    });
+    Ok(())
+}

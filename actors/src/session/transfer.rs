@@ -1,0 +1,63 @@
+//! Saving a session's state, and loading other state into it, at the client's request.
+
+use troupe_browser::{Did, FileSource, FileStore, NewFile, Outcome, SavedState};
+
+use super::worker::Worker;
+use super::{Gap, Place};
+use crate::Refusal;
+use crate::store::off_thread;
+use crate::store::profiles::{Profile, ProfileError, ProfileFile, read_state};
+
+impl Worker {
+    fn path_of(
+        &self,
+        profile: Option<crate::store::profiles::ProfileName>,
+    ) -> Result<std::path::PathBuf, ProfileError> {
+        let named = profile.map(|name| Profile::Named(name).path(&self.services.profiles, &self.owner));
+        named.or_else(|| self.profile.clone()).ok_or(ProfileError::Unnamed)
+    }
+
+    pub(super) async fn save(&mut self, place: Place) -> Result<Outcome, Refusal> {
+        self.notices.extend(self.keeper.open().await?);
+        self.keeper.save(self.observer()).await?;
+        let state = self.keeper.state().await;
+        let kept = Did::Kept { cookies: state.cookies.len(), origins: state.origins.len(), tabs: state.tabs.len() };
+        match place {
+            Place::Profile(name) => {
+                let path = self.path_of(name)?;
+                if self.profile.as_ref() == Some(&path) {
+                    self.saved_on_request = Some(state);
+                } else {
+                    off_thread(move || ProfileFile::open(&path)?.file.write(&ProfileFile::encode(&state))).await?;
+                }
+                Ok(Ok(kept).into())
+            }
+            Place::File(name) => {
+                let bytes = serde_json::to_vec(&SavedState { tabs: Vec::new(), ..state })
+                    .expect("saved state has only string keys");
+                Ok(self.files.store(NewFile { name, named_by_client: true, bytes }).await.map(Did::Saved).into())
+            }
+        }
+    }
+
+    /// The next browser starts from that state. If it cannot be read, the present one goes on.
+    pub(super) async fn load(&mut self, place: Place) -> Result<(), Refusal> {
+        self.notices.extend(self.keeper.open().await?);
+        let state = match place {
+            // The profile itself follows the browser, so it no longer holds what was saved on request.
+            Place::Profile(None) if let Some(saved) = &self.saved_on_request => saved.clone(),
+            Place::Profile(name) => {
+                let path = self.path_of(name)?;
+                off_thread(move || read_state(&path)).await?
+            }
+            Place::File(name) => {
+                let scratch = tempfile::tempdir().map_err(|error| troupe_browser::Error::File(error.to_string()))?;
+                let path = self.files.provide(&FileSource::from(name), scratch.path()).await?;
+                SavedState { tabs: self.keeper.state().await.tabs, ..off_thread(move || read_state(&path)).await? }
+            }
+        };
+        self.close().await;
+        self.gap = Gap::Load;
+        Ok(self.keeper.replace(state).await?)
+    }
+}

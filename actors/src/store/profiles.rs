@@ -1,0 +1,200 @@
+//! Saved state on disk: one JSON file a profile, replaced whole, and locked by the session that writes it.
+
+use std::fmt;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use troupe_browser::{SavedState, SavedTab};
+
+use super::{create_private, partial_prefix, write_atomically};
+use crate::Owner;
+
+/// Raise it only together with a migration from the one before.
+const VERSION: u64 = 1;
+/// For a session of this server that is still saving on its way out.
+const HANDOVER: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ProfileName(Arc<str>);
+
+impl FromStr for ProfileName {
+    type Err = String;
+
+    /// Case is folded, as some file systems fold it.
+    fn from_str(name: &str) -> Result<Self, String> {
+        let name = name.trim().to_lowercase();
+        let plain =
+            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte)) && !name.starts_with('.');
+        let valid = plain && (1..=64).contains(&name.len());
+        valid
+            .then(|| Self(name.into()))
+            .ok_or_else(|| "a profile's name is 1 to 64 letters, digits, dashes, dots and underscores".into())
+    }
+}
+
+impl fmt::Display for ProfileName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Where a session's state is kept.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Profile {
+    Named(ProfileName),
+    File(PathBuf),
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ProfileError {
+    #[error("{} is in use by {holder}. Use another profile, or end that one.", path.display())]
+    InUse { path: PathBuf, holder: String },
+    #[error("{} has format version {version}, and this Troupe reads up to {VERSION}. It was left untouched: upgrade Troupe.", path.display())]
+    Newer { path: PathBuf, version: u64 },
+    #[error("{} is not saved browser state: {reason}.", path.display())]
+    Damaged { path: PathBuf, reason: String },
+    #[error("Nothing has been saved at {}.", .0.display())]
+    Missing(PathBuf),
+    #[error("This session has no profile. Name one.")]
+    Unnamed,
+    #[error("{} could not be {verb}: {reason}.", path.display())]
+    Disk { path: PathBuf, verb: &'static str, reason: String },
+}
+
+fn disk<'a>(path: &'a Path, verb: &'static str) -> impl Fn(io::Error) -> ProfileError + 'a {
+    move |error| ProfileError::Disk { path: path.into(), verb, reason: error.to_string() }
+}
+
+impl Profile {
+    pub(crate) fn path(&self, root: &Path, owner: &Owner) -> PathBuf {
+        let escape = |byte: u8| {
+            if byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_@.".contains(&byte) {
+                char::from(byte).into()
+            } else {
+                format!("%{byte:02X}")
+            }
+        };
+        let folder = owner
+            .name()
+            .map_or("anonymous".into(), |name| format!("user-{}", name.bytes().map(escape).collect::<String>()));
+        match self {
+            Self::Named(name) => root.join(folder).join(format!("{name}.json")),
+            Self::File(path) => path.clone(),
+        }
+    }
+}
+
+/// Reads Troupe's own format, Playwright's storageState, or that nested beside a `url`, as other servers keep it.
+pub fn parse_state(text: &str, path: &Path) -> Result<SavedState, ProfileError> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Outer {
+        version: Option<u64>,
+        #[serde(alias = "storage")]
+        storage_state: Option<Box<serde_json::value::RawValue>>,
+        #[serde(alias = "currentUrl")]
+        url: Option<String>,
+    }
+    let text = text.trim_start_matches('\u{feff}');
+    let damaged = |error: serde_json::Error| ProfileError::Damaged { path: path.into(), reason: error.to_string() };
+    let Outer { version, storage_state, url } = serde_json::from_str(text).map_err(damaged)?;
+    if let Some(version) = version.filter(|&version| version > VERSION) {
+        return Err(ProfileError::Newer { path: path.into(), version });
+    }
+    let mut state: SavedState =
+        serde_json::from_str(storage_state.as_ref().map_or(text, |nested| nested.get())).map_err(damaged)?;
+    state.tabs.extend(url.map(|url| SavedTab { url, current: true, session_storage: Vec::new() }));
+    Ok(state)
+}
+
+/// Needs no lock, since a file is only ever replaced whole.
+pub(crate) fn read_state(path: &Path) -> Result<SavedState, ProfileError> {
+    match fs::read(path).map(String::from_utf8) {
+        Ok(Ok(text)) => parse_state(&text, path),
+        Ok(Err(error)) => Err(ProfileError::Damaged { path: path.into(), reason: error.to_string() }),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(ProfileError::Missing(path.into())),
+        Err(error) => Err(disk(path, "read")(error)),
+    }
+}
+
+/// The sole right to write a profile. The kernel gives it up when its holder dies, so no lock goes stale.
+#[derive(Debug)]
+pub(crate) struct ProfileFile {
+    pub path: PathBuf,
+    _lock: File,
+}
+
+pub(crate) struct Opened {
+    pub file: ProfileFile,
+    pub state: Option<SavedState>,
+    /// Where a damaged file was moved to.
+    pub set_aside: Option<PathBuf>,
+}
+
+impl ProfileFile {
+    pub fn open(path: &Path) -> Result<Opened, ProfileError> {
+        let file = Self { path: path.into(), _lock: lock(path)? };
+        let leftovers = fs::read_dir(path.parent().unwrap_or(path)).into_iter().flatten().flatten();
+        leftovers
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(&partial_prefix(path)))
+            .for_each(|entry| drop(fs::remove_file(entry.path())));
+        match read_state(path) {
+            Ok(state) => Ok(Opened { file, state: Some(state), set_aside: None }),
+            Err(ProfileError::Missing(_)) => Ok(Opened { file, state: None, set_aside: None }),
+            Err(ProfileError::Damaged { reason, .. }) => {
+                let aside = path.with_added_extension(format!("damaged-{}", jiff::Timestamp::now().as_millisecond()));
+                fs::rename(path, &aside).map_err(disk(path, "set aside"))?;
+                tracing::warn!(path = %path.display(), keptAs = %aside.display(), errorMessage = reason.rsplit(" at ").next(), "Saved state is damaged");
+                Ok(Opened { file, state: None, set_aside: Some(aside) })
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn encode(state: &SavedState) -> Vec<u8> {
+        #[derive(Serialize)]
+        struct Versioned<'a> {
+            version: u64,
+            #[serde(flatten)]
+            state: &'a SavedState,
+        }
+        serde_json::to_vec(&Versioned { version: VERSION, state }).expect("saved state has only string keys")
+    }
+
+    pub fn write(&self, encoded: &[u8]) -> Result<(), ProfileError> {
+        write_atomically(&self.path, encoded).map_err(disk(&self.path, "written"))
+    }
+}
+
+fn lock(path: &Path) -> Result<File, ProfileError> {
+    let failed = disk(path, "locked");
+    path.parent().map_or(Ok(()), create_private).map_err(&failed)?;
+    let options = File::options().read(true).write(true).create(true).truncate(false).mode(0o600).clone();
+    let us = format!("process {} on {}", std::process::id(), sysinfo::System::host_name().unwrap_or_default());
+    let start = std::time::Instant::now();
+    loop {
+        let (mut lock, mut holder) = (options.open(path.with_added_extension("lock")).map_err(&failed)?, String::new());
+        match lock.try_lock() {
+            Ok(()) => {
+                // The name is a courtesy, which a full disk need not allow.
+                let _ = lock.set_len(0).and_then(|()| lock.write_all(us.as_bytes()));
+                return Ok(lock);
+            }
+            Err(TryLockError::WouldBlock) => drop(lock.read_to_string(&mut holder)),
+            Err(TryLockError::Error(error)) => return Err(failed(error)),
+        }
+        if holder != us || start.elapsed() > HANDOVER {
+            return Err(ProfileError::InUse {
+                path: path.into(),
+                holder: if holder == us { "another session of this server".into() } else { holder },
+            });
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

@@ -1,0 +1,61 @@
+// Reads the process tree and its costs from /proc.
+
+import { readFileSync, readdirSync } from 'node:fs';
+
+/**
+ * @param {number} pid
+ * @param {string} name
+ */
+export function readProc(pid, name) {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** @param {number} pid */
+function stat(pid) {
+  return readProc(pid, 'stat').split(') ').at(-1)?.split(' ') ?? [];
+}
+
+/** @param {number} pid */
+export function isAlive(pid) {
+  return /^[A-Y]$/.test(stat(pid)[0]);
+}
+
+export function allProcesses() {
+  return readdirSync('/proc').map(Number).filter(Boolean);
+}
+
+/** @param {number} root */
+export function descendants(root) {
+  const parents = allProcesses().map((pid) => [pid, Number(stat(pid)[1])]);
+  const found = [root];
+  for (const parent of found) found.push(...parents.filter(([, above]) => above === parent).map(([pid]) => pid));
+  return found.slice(1);
+}
+
+/**
+ * Proportional set size, in which shared pages are split among their users.
+ * @param {number[]} pids
+ */
+export function megabytes(pids) {
+  return (
+    pids.reduce((sum, pid) => sum + Number(/^Pss:\s+(\d+)/m.exec(readProc(pid, 'smaps_rollup'))?.[1] ?? 0), 0) / 1024
+  );
+}
+
+/** @param {number} pid */
+export function descriptors(pid) {
+  return readdirSync(`/proc/${pid}/fd`).length;
+}
+
+/** @param {number} pid */
+export function kill(pid) {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has ended by itself.
+  }
+}

@@ -1,0 +1,89 @@
+//! Keeps the table in docs/engines.md true.
+
+use crate::support::*;
+
+const PAGE: &str = "<button>Go</button><a onclick='setTimeout(alert)'>Alert</a><input id=text><input id=file type=file><select><option>One</select>
+    <div style='height:1000px'></div>";
+
+/// Arguments that exercise a row, after any call that it needs first.
+fn arguments(page: &Page, row: &str) -> Value {
+    match row.strip_prefix("browser_").unwrap() {
+        "navigate" => json!({ "url": site::url(&site::page(PAGE)) }),
+        "click" | "hover" => json!({ "target": "button" }),
+        "type" => json!({ "target": "#text", "text": "x" }),
+        "fill_form" => json!({ "fields": [{ "target": "#text", "value": "y" }] }),
+        "select_option" => json!({ "target": "select", "values": ["One"] }),
+        "press_key" => json!({ "key": "Tab" }),
+        "drag" => json!({ "startTarget": "button", "endTarget": "#text" }),
+        "handle_dialog" => {
+            page.click("a");
+            json!({ "accept": true })
+        }
+        "file_upload" => json!({ "target": "#file", "files": [{ "name": "a.txt" }] }),
+        "drop" => json!({ "target": "#text", "data": { "text/plain": "z" } }),
+        "find" | "wait_for" => json!({ "text": "Go" }),
+        "execute_bulk" => json!({ "commands": [{ "tool": "browser_snapshot" }] }),
+        "take_screenshot with fullPage" => json!({ "fullPage": true }),
+        "evaluate" => json!({ "function": "1" }),
+        "network_request" => json!({ "index": 1 }),
+        "tabs" | "session" => json!({ "action": "list" }),
+        "tabs with isolatedContext" => {
+            json!({ "action": "new", "isolatedContext": "guest", "url": site::url("/home") })
+        }
+        "resize" => json!({ "width": 900, "height": 600 }),
+        "resize with a width under 447" => json!({ "width": 320, "height": 600 }),
+        "navigate_back" => {
+            page.go("/login");
+            json!({})
+        }
+        _ => json!({}),
+    }
+}
+
+fn check(engine: &'static str) {
+    let document = std::fs::read_to_string(project("docs/engines.md")).unwrap().replace('`', "");
+    let cells = |start: &'static str| {
+        document
+            .lines()
+            .filter(move |line| line.starts_with(start))
+            .map(|line| line.split('|').map(str::trim).collect::<Vec<_>>())
+    };
+    let column = cells("| Tool |").next().unwrap().iter().position(|name| *name == engine).unwrap();
+    let page = Page::on(engine);
+    for tool in page.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap() {
+        assert!(cells("| browser_").any(|row| row[1] == tool["name"]), "{} has no row", tool["name"]);
+    }
+    for row in cells("| browser_") {
+        let reply = page.attempt(row[1].split(' ').next().unwrap(), arguments(&page, row[1]));
+        let found = match reply.failed {
+            false => "yes",
+            true if reply.text.contains("--browser chromium") => "no",
+            true => &reply.text,
+        };
+        assert_eq!(found, row[column], "{}", row[1]);
+    }
+}
+
+#[test]
+fn chromium() {
+    check("chromium");
+}
+
+#[test]
+fn firefox() {
+    check("firefox");
+}
+
+#[test]
+fn webkit() {
+    check("webkit");
+}
+
+#[test]
+fn a_missing_engine_names_its_package() {
+    for (engine, package) in [("firefox", "firefox-esr"), ("webkit", "webkit2gtk-driver")] {
+        let client = Troupe::new().variable("PATH", "/nowhere").flags(&["--browser", engine]).stdio().0;
+        assert_has!(client.fail("browser_snapshot", json!({})), package);
+    }
+    assert_has!(succeed(&mut Troupe::new().flags(&["doctor"]).command()), "chromium ok", "firefox  ok", "webkit   ok");
+}
