@@ -94,7 +94,7 @@ impl Server {
     }
 
     /// Reads a message from a client.
-    pub fn parse(&self, bytes: &[u8]) -> Result<Packet, Response> {
+    pub fn parse(&self, bytes: &[u8]) -> Result<Packet, Box<Response>> {
         let limit = usize::from(self.config.flags.limits.max_nesting);
         let parsed = if nesting(bytes) > limit {
             self.meters.hit("nesting");
@@ -102,7 +102,8 @@ impl Server {
                 Value::Null,
                 ErrorCode::PARSE_ERROR,
                 format!("Parse error: nested more than {limit} levels deep (--max-nesting)"),
-            ))
+            )
+            .into())
         } else {
             Packet::parse(bytes)
         };

@@ -36,7 +36,7 @@ pub struct Response {
 }
 
 impl Packet {
-    pub fn parse(bytes: &[u8]) -> Result<Self, Response> {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Box<Response>> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         // JavaScript clients write half of a surrogate pair as an escape, which is legal JSON and no legal text.
         let repaired = |error| {
@@ -49,9 +49,11 @@ impl Packet {
             Value::Array(batch) if (1..=LARGEST_BATCH).contains(&batch.len()) => {
                 Ok(Self { messages: batch.into_iter().map(Message::from).collect(), is_batch: true })
             }
-            Value::Array(_) => Err(invalid(Value::Null, &format!("a batch holds 1 to {LARGEST_BATCH} messages"))),
+            Value::Array(_) => {
+                Err(invalid(Value::Null, &format!("a batch holds 1 to {LARGEST_BATCH} messages")).into())
+            }
             single => match Message::from(single) {
-                Message::Invalid(response) => Err(response),
+                Message::Invalid(response) => Err(response.into()),
                 message => Ok(Self { messages: vec![message], is_batch: false }),
             },
         }

@@ -170,6 +170,7 @@ fn notice(notice: &Notice) -> String {
                     "The browser crashed and was restarted. ".into(),
                     Some(format!("changes of its last moments, {IN_PAGE}")),
                 ),
+                Gap::Frozen => ("The page was frozen, so the browser was restarted. ".into(), Some(IN_PAGE.into())),
                 Gap::Idle => ("The session was parked while idle. ".into(), Some(IN_PAGE.into())),
                 Gap::OutOfMemory(limit) => (
                     format!("The browser took over {} MB (--max-browser-memory-mb) and was restarted. ", limit >> 20),

@@ -74,7 +74,7 @@ pub async fn serve(server: Arc<Server>, signalled: impl Future<Output = ()>) -> 
                 Line::TooLong => {
                     server.meters.hit("body_bytes");
                     let message = format!("The message is over {} bytes (--max-body-bytes)", limits.max_body_bytes);
-                    Err(Response::error(serde_json::Value::Null, ErrorCode::INVALID_REQUEST, message))
+                    Err(Response::error(serde_json::Value::Null, ErrorCode::INVALID_REQUEST, message).into())
                 }
             };
             let (shared, peer) = (server.clone(), peer.clone());

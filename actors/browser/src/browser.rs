@@ -17,6 +17,7 @@ pub struct Browser {
     pub(crate) seen: Option<Seen>,
     pub(crate) viewport: Size,
     pub(crate) media: Media,
+    pub(crate) typed_in: Option<Frame>,
     /// The frame that last asked for files.
     pub(crate) chooser: Option<Frame>,
     /// What an action that was cut short left for the next moment.
@@ -54,6 +55,7 @@ impl Browser {
             tab,
             seen: None,
             media: Media::default(),
+            typed_in: None,
             chooser: None,
             unfinished: None,
         })

@@ -122,7 +122,7 @@ pub enum Error {
     Launch(String),
     #[error("The browser or its page crashed. The call may have had part of its effect, and was not repeated.")]
     Crashed,
-    #[error("The page froze the browser, which was closed.")]
+    #[error("The page is frozen, and this browser cannot stop it. Closing the browser ends it.")]
     Abandoned,
     #[error("The browser refused a command: {0}")]
     Protocol(String),

@@ -29,6 +29,8 @@ pub enum Place {
 pub enum Gap {
     Start,
     Crash,
+    /// Its page would not stop running.
+    Frozen,
     Idle,
     /// It went over this many bytes.
     OutOfMemory(u64),

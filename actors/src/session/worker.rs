@@ -100,7 +100,11 @@ impl Worker {
                 // Leaving a frozen page may take a new browser. Nothing of the navigation has happened by then.
                 let again = matches!(action, Action::Navigate(_)).then(|| action.clone());
                 match (self.act(action, stage).await?, again) {
-                    (Outcome { result: Err(Error::Abandoned), .. }, Some(again)) => self.act(again, stage).await?,
+                    (Outcome { result: Err(Error::Abandoned), .. }, Some(again)) => {
+                        self.gap = Gap::Frozen;
+                        self.close().await;
+                        self.act(again, stage).await?
+                    }
                     (outcome, _) => outcome,
                 }
             }
@@ -161,7 +165,8 @@ impl Worker {
         let mut lease = self.lease(stage).await?;
         let mut state = self.keeper.state().await;
         let suspect = self.backoff.is_looping() || matches!(self.gap, Gap::OutOfMemory(_));
-        let left_closed = if suspect { std::mem::take(&mut state.tabs) } else { Vec::new() };
+        let left_closed: Vec<_> =
+            state.tabs.extract_if(.., |tab| suspect || (tab.current && self.gap == Gap::Frozen)).collect();
         let started = async {
             let mut browser = lease.launch().await?;
             let restored = browser.restore(&state, &mut self.memory, &self.files).await?;

@@ -66,12 +66,12 @@ fn listen(host: &str, port: u16, host_flag: &str, port_flag: &str) -> Result<Tcp
 #[error("{status}")]
 struct Rejection {
     status: StatusCode,
-    response: Response,
+    response: Box<Response>,
 }
 
 impl Rejection {
     fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { status, response: Response::refusal(message) }
+        Self { status, response: Response::refusal(message).into() }
     }
 }
 

@@ -220,11 +220,6 @@ impl<'a> Turn<'a> {
         self.browser.tidy().await;
         match error {
             Error::Unresponsive { stopped: false } => Error::Unresponsive { stopped: self.stop_scripts().await },
-            Error::Abandoned => {
-                self.agent.engine.close().await;
-                self.journal().write(|state| state.gone = true);
-                error
-            }
             other => other,
         }
     }

@@ -2,9 +2,10 @@
 
 use tokio::time::timeout;
 
+use super::agent::Agent;
 use super::show::Show;
 use super::{Action, Did, Note, Tabs, Turn, Unfinished};
-use crate::engine::World;
+use crate::engine::{TabId, World};
 use crate::journal::Departure;
 use crate::view::clip;
 use crate::{Error, Navigation, Result};
@@ -65,17 +66,27 @@ impl Turn<'_> {
         if let Some((tab, dialog)) =
             self.journal().read(|state| state.dialog().map(|(tab, dialog)| (tab.clone(), dialog.clone())))
         {
-            self.agent.bounded(engine.answer_dialog(&tab, false, None)).await?;
+            self.close_dialog(&tab, false, None).await?;
             self.notes.push(Note::DialogDismissed(dialog));
         }
         if self.journal().read(|state| state.tab(&top.tab).is_some_and(|tab| tab.leaving.contains_key(&top.id))) {
             Unfinished::Navigation.undo(self.browser).await;
         }
-        let answer = self.agent.impatient().bounded(engine.evaluate(&top, World::Agent, "''")).await;
-        if matches!(answer, Err(Error::Unresponsive { .. })) && !self.stop_scripts().await {
-            self.replace_tab().await.map_err(|_| Error::Abandoned)?;
+        let is_frozen = async |agent: &Agent| {
+            matches!(agent.bounded(engine.evaluate(&top, World::Agent, "''")).await, Err(Error::Unresponsive { .. }))
+        };
+        // Where a script cannot be stopped, the whole browser has to go, so the page gets longer to come round.
+        if is_frozen(&self.agent.impatient()).await && !self.stop_scripts().await && is_frozen(&self.agent).await {
+            return Err(Error::Abandoned);
         }
         Ok(())
+    }
+
+    async fn close_dialog(&self, tab: &TabId, accept: bool, text: Option<&str>) -> Result<()> {
+        // The next dialog may open before this one's end is reported, and must be seen as a new one.
+        self.journal().write_tab(tab, |tab| tab.dialog = None);
+        tokio::task::yield_now().await;
+        self.agent.bounded(self.agent.engine.answer_dialog(tab, accept, text)).await
     }
 
     pub(super) async fn answer(&mut self, accept: bool, text: Option<String>) -> Result<Show> {
@@ -95,11 +106,9 @@ impl Turn<'_> {
             });
         }
         self.did = Some(Did::Answered { accepted: accept });
-        // The next dialog may open before this one's end is reported.
-        self.journal().write_tab(&tab, |tab| tab.dialog = None);
-        tokio::task::yield_now().await;
-        self.agent.bounded(self.agent.engine.answer_dialog(&tab, accept, text.map(String::as_str))).await?;
-        self.settle(&self.top(), false).await?;
+        self.close_dialog(&tab, accept, text.map(String::as_str)).await?;
+        // Firefox runs our scripts even before the page's own has resumed, but renders no frame until then.
+        self.settle(&self.top(), true).await?;
         Ok(Show::Changes)
     }
 }

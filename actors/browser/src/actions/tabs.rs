@@ -116,13 +116,6 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Puts a blank tab in the place of one that no longer answers.
-    pub(super) async fn replace_tab(&mut self) -> Result<()> {
-        let old = self.browser.tab();
-        self.open_tab(None).await?;
-        self.close_tab(&old).await
-    }
-
     /// Moves to another tab if the current one has closed.
     pub(super) async fn ensure_tab(&mut self) -> Result<()> {
         let (open, last, gone) = self.journal().read(|state| {

@@ -94,15 +94,15 @@ impl Turn<'_> {
             let request = json!({ "target": located.element.number, "text": whole });
             Ok((located.frame().clone(), turn.agent.ask::<Prepared>(located.frame(), "prepareField", request).await?))
         };
-        let (frame, prepared) = match self.when_ready(&typing.target, prepare).await {
-            // Some fields, and in WebKit all those of another site's frame, take the focus only from a click.
-            Err(error) if let Some(Fault::Unfocusable { target }) = error.fault() => {
-                self.did.get_or_insert(Did::Typed { target: target.clone(), submitted: false });
-                self.click(Selector::of_ref(target.number).into()).await?;
-                self.when_ready(&typing.target, prepare).await?
-            }
-            prepared => prepared?,
-        };
+        let mut prepared = self.when_ready(&typing.target, prepare).await;
+        // Some fields, and in WebKit all those of another site's frame, take the focus only from a click.
+        if let Some(Fault::Unfocusable { target }) = prepared.as_ref().err().and_then(Error::fault) {
+            self.did.get_or_insert(Did::Typed { target: target.clone(), submitted: false });
+            self.click(Selector::of_ref(target.number).into()).await?;
+            prepared = self.when_ready(&typing.target, prepare).await;
+        }
+        let (frame, prepared) = prepared?;
+        self.browser.typed_in = Some(frame.clone());
         if prepared.password {
             self.memory.passwords.add(&text);
         }
@@ -159,15 +159,16 @@ impl Turn<'_> {
     async fn focused_frame(&self) -> (Frame, Option<Element>) {
         let mut frame = self.top();
         loop {
-            let focus = self.focus(&frame).await;
-            let inner = focus
-                .as_ref()
-                .filter(|focus| focus.role == "iframe")
-                .map(|focus| self.agent.child_frame(&frame, focus.number));
-            match futures::future::OptionFuture::from(inner).await {
-                Some(Ok(inner)) => frame = inner,
-                _ => return (frame, focus),
+            match self.focus(&frame).await {
+                Some(focus) if focus.role != "iframe" => return (frame, Some(focus)),
+                Some(focus) if let Ok(inner) = self.agent.child_frame(&frame, focus.number).await => frame = inner,
+                _ => break,
             }
+        }
+        // WebKit's driver moves the focus between frames whenever it visits one, which breaks that chain.
+        match self.browser.typed_in.clone().filter(|last| last.tab == frame.tab && !frame.is_top()) {
+            Some(last) if let Some(focus) = self.focus(&last).await => (last, Some(focus)),
+            _ => (frame, None),
         }
     }
 

@@ -24,6 +24,8 @@ use crate::{Error, Result, Settings, Size};
 
 /// Troupe keeps its own deadlines.
 const SCRIPT_LIMIT_MS: u64 = 600_000;
+const NARROWEST_WINDOW: u32 = 447;
+const RESIZE_ATTEMPTS: u32 = 25;
 const RESIZE_RECHECK: Duration = Duration::from_millis(20);
 
 pub struct WebKit {
@@ -288,7 +290,10 @@ impl Engine for WebKit {
     async fn set_viewport(&self, tab: &TabId, size: Size) -> Result<()> {
         let mut session = self.session.lock().await;
         let wanted = [size.width, size.height].map(i64::from);
-        for _ in 0..25 {
+        if size.width < NARROWEST_WINDOW {
+            return Err(Error::Unsupported(Ability::AnyViewport));
+        }
+        for _ in 0..RESIZE_ATTEMPTS {
             let [width, height, frame_width, frame_height]: [i64; 4] = serde_json::from_value(
                 session
                     .run(&tab.top(), "[innerWidth, innerHeight, outerWidth - innerWidth, outerHeight - innerHeight]")

@@ -1,6 +1,6 @@
 // ARIA roles and states, explicit or implied by HTML.
 
-import { closest } from './dom.js';
+import { closest, hasListener } from './dom.js';
 
 const words = (/** @type {string} */ list) => new Set(list.split(' '));
 
@@ -47,7 +47,7 @@ function impliedRole(element) {
   switch (element.localName) {
     case 'a':
     case 'area':
-      return element.hasAttribute('href') || element.hasAttribute('xlink:href') ? 'link' : '';
+      return element.hasAttribute('href') || element.hasAttribute('xlink:href') || hasListener(element) ? 'link' : '';
     case 'input': {
       const { type, list } = /** @type {HTMLInputElement} */ (element);
       return list && type !== 'range' ? 'combobox' : (BY_INPUT_TYPE.get(type) ?? 'textbox');

@@ -80,10 +80,13 @@ export async function encode(value, seen = new Map()) {
 export function decode(encoded, seen = new Map()) {
   if (typeof encoded !== 'object') return encoded;
   if (Array.isArray(encoded)) {
-    // Later versions of Playwright write ["a", item, ...] and ["o", key, value, ...], and count from 0.
+    // Later versions of Playwright write arrays, sets, objects and maps as a tag and their parts, and count from 0.
     const [tag, ...rest] = encoded;
-    const entries = rest.flatMap((k, index) => (index % 2 ? [] : { k, v: rest[index + 1] }));
-    return decode({ [tag]: tag === 'a' ? rest : entries, id: seen.size }, seen);
+    const pairs = (/** @type {any[]} */ parts) =>
+      parts.flatMap((k, index) => (index % 2 ? [] : { k, v: parts[index + 1] }));
+    if (tag === 'o') return decode({ o: pairs(rest), id: seen.size }, seen);
+    const items = decode({ a: rest, id: seen.size }, seen);
+    return tag === 'a' ? items : tag === 's' ? new Set(items) : new Map(pairs(items).map(({ k, v }) => [k, v]));
   }
   const { v, bi, ref, ta, ab, d, r, blob, map, set, a, o, id } = encoded;
   if (v) return SPECIAL_VALUES[v];
