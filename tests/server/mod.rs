@@ -1,5 +1,6 @@
 //! The server around the browsers: transports, sessions, monitoring and the command line.
 
+mod behind_nginx;
 mod command_line;
 mod limits;
 mod monitoring;

@@ -104,3 +104,15 @@ fn a_session_ends_at_its_time_to_live_and_not_during_a_call() {
     eventually("both sessions expire", || active(&server) == 0);
     assert_eq!(client.post(&server.url("/mcp"), &rpc(1, "ping", json!({}))).status(), 404);
 }
+
+/// Past the time after which tokio retires a thread, which takes with it a browser that is tied to its parent thread.
+#[test]
+fn a_quiet_client_keeps_its_browser_with_or_without_a_stream() {
+    let server = Troupe::new().flags(&["--max-browsers", "2"]).http();
+    let clients = [server.client(), server.client()];
+    drop(http().get(server.url("/mcp")).header("Mcp-Session-Id", clients[0].id()).send().unwrap());
+    clients.iter().for_each(|client| drop(client.value("window.kept = 1")));
+    let browsers = server.browsers();
+    std::thread::sleep(std::time::Duration::from_secs(12));
+    assert_eq!((clients.map(|client| client.value("kept")), server.browsers()), ([json!(1), json!(1)], browsers));
+}

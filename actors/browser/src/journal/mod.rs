@@ -2,19 +2,20 @@
 //!
 //! An engine writes here as events arrive, and actions wait on conditions over it.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
-use std::fmt;
-use std::path::PathBuf;
+mod entries;
+mod history;
+
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
+pub use self::entries::*;
+use self::history::History;
 use crate::engine::{Frame, FrameId, TabId};
-use crate::view::{clip, inert};
+use crate::view::clip;
 
-/// Of a console message, a header or a request's address.
-const LONGEST_ENTRY: usize = 10_000;
 const MOST_INCIDENTS: usize = 100;
 
 #[derive(Clone, Debug)]
@@ -113,178 +114,6 @@ impl Departure {
 
     pub fn new(url: String, id: Option<String>) -> Self {
         Self { url, since: Instant::now(), id }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Dialog {
-    /// alert, confirm, prompt, beforeunload, or empty where the engine does not say.
-    pub kind: String,
-    pub message: String,
-    pub default_text: String,
-}
-
-impl fmt::Display for Dialog {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.kind.as_str() {
-            "beforeunload" => f.write_str("a dialog that asks whether to leave it"),
-            "" => write!(f, "a dialog, {:?}", clip(&inert(&self.message), 1000)),
-            kind => write!(f, "a dialog ({kind}), {:?}", clip(&inert(&self.message), 1000)),
-        }
-    }
-}
-
-/// Console levels, the most severe first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Error,
-    Warning,
-    Info,
-    Debug,
-}
-
-#[derive(Clone, Debug)]
-pub struct ConsoleMessage {
-    /// The console's method, or "exception".
-    pub kind: String,
-    pub text: String,
-    pub source: Option<String>,
-}
-
-impl ConsoleMessage {
-    /// Joins a console call's arguments, filling in the `%s` and the like of the first.
-    pub fn format(mut arguments: impl Iterator<Item = String>) -> String {
-        let template = arguments.next().unwrap_or_default();
-        let mut pieces = template.split('%');
-        let mut text = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            match piece.starts_with(['s', 'd', 'i', 'f', 'o', 'O', 'c']).then(|| arguments.next()).flatten() {
-                Some(_style) if piece.starts_with('c') => text.push_str(&piece[1..]),
-                Some(argument) => text.extend([&argument, &piece[1..]]),
-                None => text.extend(["%", piece]),
-            }
-        }
-        arguments.fold(text, |text, argument| text + " " + &argument)
-    }
-
-    pub fn level(&self) -> Level {
-        match self.kind.as_str() {
-            "error" | "assert" | "exception" => Level::Error,
-            "warning" => Level::Warning,
-            "debug" | "trace" => Level::Debug,
-            _ => Level::Info,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resource {
-    Document,
-    /// Made by `fetch`, `XMLHttpRequest` or a beacon.
-    Data,
-    /// A script or style sheet, which can change what the page shows.
-    Code,
-    /// Images, fonts and the like.
-    Other,
-}
-
-#[derive(Clone, Debug)]
-pub struct Request {
-    /// What the engine needs to find it again.
-    pub id: String,
-    pub method: String,
-    pub url: String,
-    pub resource: Resource,
-    pub started: Instant,
-    pub took: Option<Duration>,
-    pub status: Option<u16>,
-    pub failure: Option<String>,
-    pub request_headers: Vec<(String, String)>,
-    pub response_headers: Vec<(String, String)>,
-}
-
-impl Request {
-    pub fn new(id: String, method: String, url: &str, resource: Resource, headers: Vec<(String, String)>) -> Self {
-        Self {
-            id,
-            method,
-            url: clip(url, LONGEST_ENTRY).into_owned(),
-            resource,
-            started: Instant::now(),
-            took: None,
-            status: None,
-            failure: None,
-            request_headers: headers,
-            response_headers: Vec::new(),
-        }
-    }
-}
-
-#[derive(Debug)]
-pub struct Download {
-    pub id: String,
-    pub name: String,
-    pub started: Instant,
-    pub state: DownloadState,
-}
-
-impl Download {
-    pub fn new(id: String, name: String) -> Self {
-        Self { id, name, started: Instant::now(), state: DownloadState::Running }
-    }
-}
-
-#[derive(Debug)]
-pub enum DownloadState {
-    Running,
-    Done(PathBuf),
-    Failed,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Incident {
-    ConsoleError(String),
-    RequestFailed { method: String, url: String, outcome: String },
-    TabOpened(TabId),
-}
-
-/// The latest entries, each with a number that stays its own.
-#[derive(Debug)]
-pub struct History<T> {
-    entries: VecDeque<T>,
-    /// How many fell out at the front.
-    pub dropped: usize,
-    /// How many came before the current document.
-    earlier: usize,
-}
-
-impl<T> Default for History<T> {
-    fn default() -> Self {
-        Self { entries: VecDeque::new(), dropped: 0, earlier: 0 }
-    }
-}
-
-impl<T> History<T> {
-    /// Says how many entries that pushed out.
-    fn push(&mut self, entry: T, most: usize) -> u64 {
-        self.entries.push_back(entry);
-        let full = self.entries.len() > most;
-        if full {
-            self.entries.pop_front();
-            self.dropped += 1;
-        }
-        full.into()
-    }
-
-    /// Entries with their numbers, from 1: all of them, or those of the current document.
-    pub fn numbered(&self, all: bool) -> impl DoubleEndedIterator<Item = (usize, &T)> {
-        let entries = self.entries.iter().enumerate().map(|(index, entry)| (self.dropped + index + 1, entry));
-        entries.filter(move |(number, _)| all || *number > self.earlier)
-    }
-
-    /// How many entries of that span are no longer kept.
-    pub fn lost(&self, all: bool) -> usize {
-        self.dropped.saturating_sub(if all { 0 } else { self.earlier })
     }
 }
 

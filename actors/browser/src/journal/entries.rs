@@ -1,0 +1,146 @@
+//! The things that a journal records: dialogs, console messages, requests and downloads.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::engine::TabId;
+use crate::view::{clip, inert};
+
+/// Of a console message or a request's address.
+pub(super) const LONGEST_ENTRY: usize = 10_000;
+
+#[derive(Clone, Debug)]
+pub struct Dialog {
+    /// alert, confirm, prompt, beforeunload, or empty where the engine does not say.
+    pub kind: String,
+    pub message: String,
+    pub default_text: String,
+}
+
+impl fmt::Display for Dialog {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.kind.as_str() {
+            "beforeunload" => f.write_str("a dialog that asks whether to leave it"),
+            "" => write!(f, "a dialog, {:?}", clip(&inert(&self.message), 1000)),
+            kind => write!(f, "a dialog ({kind}), {:?}", clip(&inert(&self.message), 1000)),
+        }
+    }
+}
+
+/// Console levels, the most severe first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Error,
+    Warning,
+    Info,
+    Debug,
+}
+
+#[derive(Clone, Debug)]
+pub struct ConsoleMessage {
+    /// The console's method, or "exception".
+    pub kind: String,
+    pub text: String,
+    pub source: Option<String>,
+}
+
+impl ConsoleMessage {
+    /// Joins a console call's arguments, filling in the `%s` and the like of the first.
+    pub fn format(mut arguments: impl Iterator<Item = String>) -> String {
+        let template = arguments.next().unwrap_or_default();
+        let mut pieces = template.split('%');
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match piece.starts_with(['s', 'd', 'i', 'f', 'o', 'O', 'c']).then(|| arguments.next()).flatten() {
+                Some(_style) if piece.starts_with('c') => text.push_str(&piece[1..]),
+                Some(argument) => text.extend([&argument, &piece[1..]]),
+                None => text.extend(["%", piece]),
+            }
+        }
+        arguments.fold(text, |text, argument| text + " " + &argument)
+    }
+
+    pub fn level(&self) -> Level {
+        match self.kind.as_str() {
+            "error" | "assert" | "exception" => Level::Error,
+            "warning" => Level::Warning,
+            "debug" | "trace" => Level::Debug,
+            _ => Level::Info,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    Document,
+    /// Made by `fetch`, `XMLHttpRequest` or a beacon.
+    Data,
+    /// A script or style sheet, which can change what the page shows.
+    Code,
+    /// Images, fonts and the like.
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// What the engine needs to find it again.
+    pub id: String,
+    pub method: String,
+    pub url: String,
+    pub resource: Resource,
+    pub started: Instant,
+    pub took: Option<Duration>,
+    pub status: Option<u16>,
+    pub failure: Option<String>,
+    pub request_headers: Vec<(String, String)>,
+    pub response_headers: Vec<(String, String)>,
+}
+
+impl Request {
+    pub fn new(id: String, method: String, url: &str, resource: Resource, headers: Vec<(String, String)>) -> Self {
+        Self {
+            id,
+            method,
+            url: clip(url, LONGEST_ENTRY).into_owned(),
+            resource,
+            started: Instant::now(),
+            took: None,
+            status: None,
+            failure: None,
+            request_headers: headers,
+            response_headers: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Download {
+    pub id: String,
+    pub name: String,
+    pub started: Instant,
+    pub state: DownloadState,
+}
+
+impl Download {
+    pub fn new(id: String, name: String) -> Self {
+        Self { id, name, started: Instant::now(), state: DownloadState::Running }
+    }
+}
+
+#[derive(Debug)]
+pub enum DownloadState {
+    Running,
+    Done(PathBuf),
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Incident {
+    ConsoleError(String),
+    RequestFailed { method: String, url: String, outcome: String },
+    TabOpened(TabId),
+}
+

@@ -1,0 +1,44 @@
+//! A bounded list whose entries keep their numbers.
+
+use std::collections::VecDeque;
+
+/// The latest entries, each with a number that stays its own.
+#[derive(Debug)]
+pub struct History<T> {
+    pub(super) entries: VecDeque<T>,
+    /// How many fell out at the front.
+    pub dropped: usize,
+    /// How many came before the current document.
+    pub(super) earlier: usize,
+}
+
+impl<T> Default for History<T> {
+    fn default() -> Self {
+        Self { entries: VecDeque::new(), dropped: 0, earlier: 0 }
+    }
+}
+
+impl<T> History<T> {
+    /// Says how many entries that pushed out.
+    pub(super) fn push(&mut self, entry: T, most: usize) -> u64 {
+        self.entries.push_back(entry);
+        let full = self.entries.len() > most;
+        if full {
+            self.entries.pop_front();
+            self.dropped += 1;
+        }
+        full.into()
+    }
+
+    /// Entries with their numbers, from 1: all of them, or those of the current document.
+    pub fn numbered(&self, all: bool) -> impl DoubleEndedIterator<Item = (usize, &T)> {
+        let entries = self.entries.iter().enumerate().map(|(index, entry)| (self.dropped + index + 1, entry));
+        entries.filter(move |(number, _)| all || *number > self.earlier)
+    }
+
+    /// How many entries of that span are no longer kept.
+    pub fn lost(&self, all: bool) -> usize {
+        self.dropped.saturating_sub(if all { 0 } else { self.earlier })
+    }
+}
+
