@@ -141,6 +141,13 @@ pub async fn run(config: Config) -> Result<()> {
         }
         tracing::info!("Shutdown signal received");
     };
+    // Each stream takes a descriptor and each browser several, and the usual soft limit is 1,024.
+    let descriptors = rustix::process::getrlimit(rustix::process::Resource::Nofile);
+    let raised = rustix::process::Rlimit {
+        current: descriptors.maximum.map(|most| most.min(65_536)).max(descriptors.current),
+        ..descriptors
+    };
+    let _ = rustix::process::setrlimit(rustix::process::Resource::Nofile, raised);
     // A port that is taken stops the start before any browser does.
     match transport::http::Listeners::bind(&config.flags)? {
         Some(listeners) => transport::http::serve(Server::start(config)?, listeners, signalled).await,

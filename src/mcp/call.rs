@@ -64,6 +64,20 @@ impl Drop for Record<'_> {
     }
 }
 
+/// Ends a new session if the reply that gives its id is never made, since nobody else could.
+struct Untold<'a> {
+    exchange: &'a Exchange<'a>,
+    session: Option<SessionId>,
+}
+
+impl Drop for Untold<'_> {
+    fn drop(&mut self) {
+        if self.session.is_some() {
+            self.exchange.server.registry.do_send(CloseSession(self.exchange.peer.caller.clone(), self.session));
+        }
+    }
+}
+
 fn plain(text: String, failed: bool) -> Reply {
     Reply { text, failed, ..Reply::default() }
 }
@@ -124,14 +138,16 @@ impl Exchange<'_> {
             }
             Command::CloseSession => words::closed_session(registry.send(CloseSession(caller, session)).await??),
             Command::Browser(request) => {
+                let mut untold = Untold { exchange: self, session: None };
                 if homeless {
                     let id = registry.send(OpenSession(caller)).await??;
                     preface.push(words::new_session(id));
-                    session = Some(id);
+                    (session, untold.session) = (Some(id), Some(id));
                 }
-                return self
-                    .submit(request, session, Box::new(move |outcome, notices| words::head(preface, notices, outcome)))
-                    .await;
+                let words = Box::new(move |outcome: &_, notices: &_| words::head(preface, notices, outcome));
+                let reply = self.submit(request, session, words).await?;
+                untold.session = None;
+                return Ok(reply);
             }
         };
         preface.push(text);

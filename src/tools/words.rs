@@ -71,7 +71,14 @@ fn done(did: &Did) -> String {
         Did::Captured(picture) => captured(picture),
         Did::Saved(stored) => format!("Saved {}", file(stored)),
         Did::Steps { done, of } => steps(done, *of),
-        Did::Kept { cookies, origins, tabs } => format!("Saved {}.", state(*cookies, *origins, *tabs)),
+        Did::Kept { cookies, origins, tabs, partial } => {
+            let caveat = if partial.is_empty() {
+                String::new()
+            } else {
+                format!(" Not all storage could be read of {}.", partial.join(", "))
+            };
+            format!("Saved {}.{caveat}", state(*cookies, *origins, *tabs))
+        }
         Did::Closed => "Closed the browser.".into(),
     }
 }

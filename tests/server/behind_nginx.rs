@@ -17,7 +17,8 @@ impl Drop for Nginx {
 fn streams_flow_under_a_prefix_and_outlast_the_read_timeout() {
     let server = Troupe::new().flags(&["--keep-alive", "200"]).http();
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path {kind};")).concat();
+    let temporary =
+        ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path {kind};")).concat();
     let upstream = server.url("/");
     server.troupe.file(
         "nginx.conf",
@@ -27,7 +28,9 @@ fn streams_flow_under_a_prefix_and_outlast_the_read_timeout() {
         ),
     );
     let mut command = Command::new("nginx");
-    let _nginx = Nginx(command.arg("-p").arg(server.troupe.path("")).args(["-c", "nginx.conf", "-e", "stderr"]).spawn().unwrap());
+    let _nginx = Nginx(
+        command.arg("-p").arg(server.troupe.path("")).args(["-c", "nginx.conf", "-e", "stderr"]).spawn().unwrap(),
+    );
     let base = url::Url::parse(&format!("http://127.0.0.1:{port}/b/sse")).unwrap();
     eventually("nginx listens", || http().get(base.join("health").unwrap()).send().is_ok());
 

@@ -32,7 +32,9 @@ fn a_waiter_is_refused_in_the_end_unless_an_idle_session_makes_way() {
     let server = Troupe::new().flags(&["--max-browsers", "1", "--timeout-queue", "200"]).http();
     server.client().go("/home");
     assert_has!(server.client().fail("browser_snapshot", json!({})), "busy", "--max-browsers");
-    assert_eq!(hits(&server, "browsers"), 1.0);
+    assert_has!(server.stateless().fail("browser_navigate", json!({ "url": site::url("/home") })), "busy");
+    assert_eq!(get_json(&server.url("/health"))["activeSessions"], 2, "a session whose id was never told is not kept");
+    assert_eq!(hits(&server, "browsers"), 2.0);
 
     let server = Troupe::new().flags(&["--max-browsers", "1", "--idle-timeout-busy", "300"]).http();
     let (ann, bob) = (server.client(), server.client());
@@ -99,4 +101,5 @@ fn a_client_that_does_not_read_its_stream_is_dropped() {
     let flood = Value::from(vec![rpc(1, "tools/list", json!({})); 20]);
     eventually("it is dropped", || post(&endpoint, &flood).send().unwrap().status() == 400);
     assert!(hits(&server, "slow_reader_ms") >= 1.0);
+    server.logged("SSE connection closed");
 }

@@ -205,3 +205,29 @@ fn a_short_soak_loses_nothing() {
         "whole after each"
     );
 }
+
+#[test]
+fn a_crashed_page_does_not_send_its_form_again() {
+    let (client, server) = Troupe::new().stdio();
+    let receipt = site::page("Paid");
+    client.open(&format!("<form method=post action={receipt}><button>Pay</button></form>"));
+    client.click("text=Pay");
+    kill_all(server.running(|line| line.contains("--type=renderer")));
+    eventually("it is recovered", || client.attempt("browser_snapshot", json!({})).text.contains("Paid"));
+    assert_eq!(client.call("browser_network_requests", json!({ "all": true })).matches("POST").count(), 1);
+}
+
+#[test]
+fn a_new_browser_has_the_old_ones_display_and_says_what_it_lacks() {
+    let server = Troupe::new().flags(&["--max-browsers", "1"]).http();
+    let client = server.client();
+    client.call("browser_tabs", json!({ "action": "new", "isolatedContext": "guest" }));
+    client.call("browser_tabs", json!({ "action": "select", "index": 0 }));
+    client.call("browser_resize", json!({ "width": 500, "height": 400 }));
+    client.call("browser_emulate_media", json!({ "colorScheme": "dark" }));
+    let client = signed_in(client);
+    kill_all(server.browsers());
+    server.logged("Browser closed");
+    assert_has!(client.snapshot(), "the isolated tabs");
+    assert_eq!(client.value("[innerWidth, matchMedia('(prefers-color-scheme: dark)').matches]"), json!([500, true]));
+}

@@ -191,3 +191,54 @@ fn two_servers_never_share_a_profile_and_a_dead_ones_lock_is_no_obstacle() {
     holder.stop(Signal::KILL);
     assert_has!(second.snapshot(), "Welcome ann");
 }
+
+#[test]
+fn what_a_page_changes_by_itself_is_saved_too() {
+    let troupe = with_state_dir();
+    let (client, _server) = troupe.stdio();
+    client.open("<script>setTimeout(() => document.cookie = 'token=' + 'rotated; Secure; Partitioned', 2000)</script>");
+    eventually("the new token is saved", || saved(&troupe).contains("rotated"));
+    client.call("browser_close", json!({}));
+    client.open("");
+    assert_eq!(client.value("document.cookie"), "token=rotated");
+}
+
+#[test]
+fn a_page_finds_its_session_storage_from_its_first_line_even_after_a_dialog() {
+    for engine in ["chromium", "firefox"] {
+        let troupe = with_state_dir().flags(&["--browser", engine]);
+        let (client, server) = troupe.stdio();
+        client.go("/home");
+        client.value("sessionStorage.token = 1");
+        client.open(&format!(
+            "<p>Inside</p><script>sessionStorage.token || location.replace('{}')</script>",
+            site::cross_site("/login")
+        ));
+        client.call("browser_evaluate", json!({ "function": "localStorage.last = 'word'; alert()" }));
+        assert_has!(client.call("browser_session", json!({ "action": "save" })), "Not all storage could be read");
+        server.stop(Signal::TERM);
+        let client = troupe.stdio().0;
+        assert_has!(client.snapshot(), "Inside");
+        assert_eq!(client.value("localStorage.last"), "word");
+    }
+}
+
+#[test]
+fn a_tab_whose_site_is_down_stays_in_the_profile() {
+    let state = json!({ "version": 1, "cookies": [], "tabs": [{ "url": site::dead_url(), "current": true }] });
+    let troupe = with_state_dir().file("state/session.json", state.to_string());
+    let client = troupe.stdio().0;
+    assert_has!(client.snapshot(), format!("Not restored: the page {}", site::dead_url()));
+    client.call("browser_session", json!({ "action": "save" }));
+    assert_has!(saved(&troupe), site::dead_url());
+}
+
+#[test]
+fn loading_a_sessions_own_profile_goes_back_to_what_was_saved() {
+    let client = Troupe::new().flags(&["--profile", "work"]).stdio().0;
+    client.sign_in("ann");
+    client.call("browser_session", json!({ "action": "save", "profile": "work" }));
+    client.sign_in("bob");
+    client.call("browser_session", json!({ "action": "save", "filename": "later.json" }));
+    assert_has!(client.call("browser_session", json!({ "action": "load", "profile": "work" })), "Welcome ann");
+}

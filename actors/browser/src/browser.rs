@@ -6,7 +6,7 @@ use crate::actions::{Action, Outcome, TabSummary, Turn, Unfinished};
 use crate::engine::{self, Engine, Frame, TabId, World};
 use crate::journal::Journal;
 use crate::view::lines::Line;
-use crate::{Media, Memory, Result, Settings, Size};
+use crate::{Memory, Result, Settings};
 
 pub struct Browser {
     pub(crate) engine: Arc<dyn Engine>,
@@ -15,8 +15,6 @@ pub struct Browser {
     /// The tab that actions apply to.
     pub(crate) tab: tokio::sync::watch::Sender<TabId>,
     pub(crate) seen: Option<Seen>,
-    pub(crate) viewport: Size,
-    pub(crate) media: Media,
     pub(crate) typed_in: Option<Frame>,
     /// The frame that last asked for files.
     pub(crate) chooser: Option<Frame>,
@@ -47,18 +45,7 @@ impl Browser {
         let engine: Arc<dyn Engine> = engine::launch(&settings, &journal).await?.into();
         let tab = tokio::sync::watch::Sender::new(engine.open_tab(None).await?);
         journal.write(|state| state.incidents.clear());
-        Ok(Self {
-            engine,
-            journal,
-            viewport: settings.viewport,
-            settings,
-            tab,
-            seen: None,
-            media: Media::default(),
-            typed_in: None,
-            chooser: None,
-            unfinished: None,
-        })
+        Ok(Self { engine, journal, settings, tab, seen: None, typed_in: None, chooser: None, unfinished: None })
     }
 
     /// Performs an action. If the future is dropped, nothing more of it happens, and [`Self::tidy`] should follow.
@@ -110,6 +97,14 @@ impl Observer {
 
     pub fn process_id(&self) -> Option<u32> {
         self.engine.process_id()
+    }
+
+    /// An open dialog keeps its page's storage from being read.
+    pub async fn dismiss_dialog(&self) {
+        if let Some(tab) = self.journal.read(|state| state.dialog().map(|(tab, _)| tab.clone())) {
+            self.journal.write_tab(&tab, |tab| tab.dialog = None);
+            let _ = self.engine.answer_dialog(&tab, false, None).await;
+        }
     }
 
     pub fn is_gone(&self) -> bool {

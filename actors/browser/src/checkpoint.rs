@@ -1,33 +1,43 @@
-//! Records a browser's state while it runs, and puts that state into a new one.
+//! Records a browser's state while it runs, beside whatever action is running.
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
-use futures::{StreamExt, stream};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, timeout};
 
-use crate::actions::Turn;
 use crate::address::origin_of;
-use crate::engine::{Frame, TabId, World};
+use crate::engine::{Frame, World};
+use crate::journal::State;
 use crate::state::{Opaque, OriginState, SavedState, SavedTab, StorageItem};
-use crate::view::{clip, inert};
-use crate::{Action, Browser, Error, FileStore, Memory, Navigation, Observer, Result, Tabs, page};
+use crate::{Error, Observer, Result, page};
 
 /// A busy page keeps what was last recorded of it.
-const PAGE_PATIENCE: Duration = Duration::from_secs(2);
-const DATABASE_PATIENCE: Duration = Duration::from_secs(15);
+pub(crate) const PAGE_PATIENCE: Duration = Duration::from_secs(2);
+pub(crate) const DATABASE_PATIENCE: Duration = Duration::from_secs(15);
 /// Reading IndexedDB may take one part in this many of a page's time.
 const DATABASE_DUTY: u32 = 10;
-const RESTORED_AT_ONCE: usize = 4;
 
 /// The latest known state of a session's browser.
 #[derive(Debug, Default)]
 pub struct Checkpoint {
     pub state: SavedState,
+    /// The origins that the latest recording could not read.
+    pub unread: BTreeSet<String>,
+    /// Tabs with cookies of their own, which are not recorded.
+    pub isolated_tabs: usize,
     /// When each origin's databases may next be read.
     databases_due: HashMap<String, Instant>,
+}
+
+/// How much of IndexedDB a recording reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Databases {
+    None,
+    /// Those that have not had their share of time.
+    Due,
+    All,
 }
 
 #[derive(Deserialize)]
@@ -42,15 +52,6 @@ struct Captured {
     incomplete: Option<bool>,
 }
 
-/// What came back, and what did not.
-#[derive(Clone, Debug, Default)]
-pub struct Restored {
-    pub cookies: usize,
-    pub origins: usize,
-    pub tabs: usize,
-    pub lost: Vec<String>,
-}
-
 impl From<SavedState> for Checkpoint {
     fn from(state: SavedState) -> Self {
         Self { state, ..Self::default() }
@@ -58,37 +59,41 @@ impl From<SavedState> for Checkpoint {
 }
 
 impl Checkpoint {
-    /// Brings this up to date, beside whatever action is running. Says whether anything was put off or missed.
-    /// With `thorough`, nothing is put off.
-    pub async fn record(&mut self, browser: &Observer, thorough: bool) -> Result<bool> {
+    /// This is quick, whatever the pages are doing.
+    pub async fn record_cookies(&mut self, browser: &Observer) -> Result<()> {
         let mut cookies = timeout(PAGE_PATIENCE, browser.engine.cookies())
             .await
             .map_err(|_| Error::Unresponsive { stopped: false })??;
         cookies.sort_by(|a, b| (&a.domain, &a.path, &a.name).cmp(&(&b.domain, &b.path, &b.name)));
         self.state.cookies = cookies;
+        Ok(())
+    }
 
+    /// Records the tabs and the storage of their origins. Says whether a database was put off.
+    pub async fn record_pages(&mut self, browser: &Observer, wanted: Databases) -> bool {
         let current = browser.tab.borrow().clone();
         let (tabs, visited, blocked) = browser.journal.read(|state| {
-            let tabs = state
-                .tabs
-                .iter()
-                .filter(|tab| !tab.isolated)
-                .map(|tab| (tab.id.clone(), tab.url.clone(), tab.frames.clone()));
+            self.isolated_tabs = state.tabs.iter().filter(|tab| tab.isolated).count();
+            let tabs = state.tabs.iter().filter(|tab| !tab.isolated);
+            let tabs = tabs.map(|tab| {
+                (tab.id.clone(), tab.url.clone(), tab.frames.clone(), !tab.crashed && tab.failure.is_none())
+            });
             (tabs.collect::<Vec<_>>(), state.visited.clone(), state.dialog().is_some())
         });
         let (mut saved_tabs, mut read, mut open, mut again) = (Vec::new(), BTreeSet::new(), BTreeSet::new(), false);
-        for (tab, url, frames) in tabs {
+        for (tab, url, frames, has_document) in tabs {
             let earlier = self.state.tabs.iter().find(|saved| saved.url == url);
             let mut session_storage = earlier.map(|saved| saved.session_storage.clone()).unwrap_or_default();
-            for (id, origin) in origin_of(&url).map(|origin| (tab.top().id, origin)).into_iter().chain(frames) {
+            let documents = origin_of(&url).map(|origin| (tab.top().id, origin)).into_iter().chain(frames);
+            for (id, origin) in documents.filter(|_| has_document) {
                 open.insert(origin.clone());
-                let frame = Frame { tab: tab.clone(), id };
-                if blocked || (!frame.is_top() && read.contains(&origin)) {
+                let (frame, is_first) = (Frame { tab: tab.clone(), id }, !read.contains(&origin));
+                if blocked || !(frame.is_top() || is_first) {
                     continue;
                 }
-                let databases = !read.contains(&origin)
-                    && (thorough || self.databases_due.get(&origin).is_none_or(|due| *due <= Instant::now()));
-                again |= !databases && !read.contains(&origin);
+                let is_due = self.databases_due.get(&origin).is_none_or(|due| *due <= Instant::now());
+                again |= is_first && wanted == Databases::Due && !is_due;
+                let databases = is_first && (wanted == Databases::All || (wanted == Databases::Due && is_due));
                 if let Some(items) = self.capture(browser, Some(&frame), &origin, databases).await {
                     read.insert(origin);
                     session_storage = if frame.is_top() { items } else { session_storage };
@@ -98,15 +103,25 @@ impl Checkpoint {
         }
         // Tabs vanish one by one as a browser dies.
         if browser.is_gone() {
-            return Err(Error::Crashed);
+            return false;
         }
         self.state.tabs = saved_tabs;
+        let failed_before = std::mem::replace(&mut self.unread, &open - &read);
         // An origin that is open stays listed, since it can change up to the moment that it is left.
         for origin in visited.difference(&open) {
-            browser.journal.write(|state| state.visited.remove(origin));
-            self.capture(browser, None, origin, true).await;
+            let captured = self.capture(browser, None, origin, true).await.is_some();
+            let is_open_again = |state: &State| {
+                state
+                    .tabs
+                    .iter()
+                    .any(|tab| !tab.crashed && tab.failure.is_none() && origin_of(&tab.url).as_ref() == Some(origin))
+            };
+            if captured || failed_before.contains(origin) {
+                browser.journal.write(|state| !is_open_again(state) && state.visited.remove(origin));
+            }
+            self.unread.extend((!captured).then(|| origin.clone()));
         }
-        Ok(again)
+        again
     }
 
     /// Records an origin through one of its frames, or out of sight. Gives the frame's sessionStorage.
@@ -145,82 +160,5 @@ impl Checkpoint {
             origins.remove(index);
         }
         Some(captured.session_storage)
-    }
-}
-
-impl Browser {
-    /// Puts saved state into a browser that is new. Only its death is an error.
-    pub async fn restore(
-        &mut self,
-        saved: &SavedState,
-        memory: &mut Memory,
-        files: &dyn FileStore,
-    ) -> Result<Restored> {
-        let mut restored = Restored::default();
-        let name = |address: &str| inert(&clip(address, 200));
-        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
-        for cookie in saved.cookies.iter().filter(|cookie| cookie.expiry().is_none_or(|expiry| expiry > now)) {
-            match timeout(DATABASE_PATIENCE, self.engine.set_cookie(cookie)).await {
-                Ok(Ok(())) => restored.cookies += 1,
-                _ => restored.lost.push(format!("the cookie {} of {}", name(&cookie.name), name(&cookie.domain))),
-            }
-        }
-        let write = async |origin: &OriginState| {
-            let written =
-                timeout(DATABASE_PATIENCE, self.engine.evaluate_at(&origin.origin, &page::storage("restore", origin)))
-                    .await;
-            (name(&origin.origin), origin.incomplete, matches!(written, Ok(Ok(done)) if done == "true"))
-        };
-        let on_the_web = saved.origins.iter().filter(|origin| origin_of(&origin.origin).is_some());
-        for (origin, incomplete, written) in
-            stream::iter(on_the_web).map(write).buffered(RESTORED_AT_ONCE).collect::<Vec<_>>().await
-        {
-            restored.origins += usize::from(written);
-            restored.lost.extend((!written).then(|| format!("the storage of {origin}")));
-            restored.lost.extend((written && incomplete).then(|| format!("some IndexedDB data of {origin}")));
-        }
-
-        let tabs = &saved.tabs[..saved.tabs.len().min(self.settings.max_tabs)];
-        for (index, tab) in tabs.iter().enumerate() {
-            let go = Action::Navigate(Navigation::To(tab.url.clone()));
-            let open = if index == 0 {
-                go.clone()
-            } else {
-                Action::Tabs(Tabs::Open { url: Some(tab.url.clone()), context: None })
-            };
-            let mut opened = Turn::new(self, memory, files).unseen(open).await;
-            if opened.is_ok() && self.restore_session_storage(self.tab(), tab).await {
-                // The page has started without it. Going to an address with a fragment would not start it again.
-                let at_its_address =
-                    self.journal.read(|state| state.tab(&self.tab()).is_some_and(|now| now.url == tab.url));
-                opened = Turn::new(self, memory, files)
-                    .unseen(if at_its_address { Action::Navigate(Navigation::Reload) } else { go })
-                    .await;
-            }
-            restored.tabs += usize::from(opened.is_ok());
-            restored.lost.extend(
-                opened.err().map(|_| format!("the page {}", name(&memory.passwords.mask_data(tab.url.clone())))),
-            );
-        }
-        if let Some(index) = tabs.iter().position(|tab| tab.current).filter(|index| index + 1 < tabs.len()) {
-            let _ = Turn::new(self, memory, files).unseen(Action::Tabs(Tabs::Select(index))).await;
-        }
-        self.journal.write(|state| state.incidents.clear());
-        if self.observer().is_gone() { Err(Error::Crashed) } else { Ok(restored) }
-    }
-
-    async fn restore_session_storage(&self, tab: TabId, saved: &SavedTab) -> bool {
-        #[derive(serde::Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Request<'a> {
-            origin: Option<String>,
-            session_storage: &'a [StorageItem],
-        }
-        let script = page::storage(
-            "restore",
-            Request { origin: origin_of(&saved.url), session_storage: &saved.session_storage },
-        );
-        !saved.session_storage.is_empty()
-            && matches!(timeout(PAGE_PATIENCE, self.engine.evaluate(&tab.top(), World::Agent, &script)).await, Ok(Ok(done)) if done == "true")
     }
 }

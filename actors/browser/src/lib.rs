@@ -13,6 +13,7 @@ mod journal;
 mod json;
 mod memory;
 mod page;
+mod restore;
 mod selector;
 mod settings;
 mod state;
@@ -20,7 +21,7 @@ mod view;
 
 pub use actions::*;
 pub use browser::{Browser, Observer};
-pub use checkpoint::{Checkpoint, Restored};
+pub use checkpoint::{Checkpoint, Databases};
 pub use engine::detect::{Installation, find_browser};
 pub use engine::input::{Button, Chord, Modifier, Point};
 pub use engine::process::sweep_abandoned_folders;
@@ -30,6 +31,7 @@ pub use files::{FileSource, FileStore, NewFile, StoredFile, mime_type, name_for_
 pub use journal::{Dialog, Level};
 pub use json::decode as decode_json;
 pub use memory::{Memory, More, Reply};
+pub use restore::Restored;
 pub use selector::{Selector, SelectorError};
 pub use settings::{EngineKind, Settings, Size};
 pub use state::{SavedState, SavedTab};

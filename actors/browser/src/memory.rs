@@ -6,12 +6,12 @@ use std::sync::atomic::AtomicU64;
 
 use regex::Regex;
 
-use crate::Element;
 use crate::actions::{Content, Outcome, Picture};
 use crate::view::clip;
 pub use crate::view::pager::More;
 use crate::view::pager::Pager;
 use crate::view::passwords::Passwords;
+use crate::{Element, Media, Size};
 
 /// Kept free for the line that says how to continue.
 const FOOTER: usize = 100;
@@ -26,6 +26,20 @@ pub struct Memory {
     /// The latest replies, which tell what a stale ref once named.
     recent: VecDeque<String>,
     room: usize,
+    pub display: Display,
+}
+
+/// How the client has asked for pages to be shown, in every tab and in the next browser too.
+#[derive(Debug, Default)]
+pub struct Display {
+    pub(crate) viewport: Option<Size>,
+    pub(crate) media: Media,
+}
+
+impl Display {
+    pub(crate) fn is_set(&self) -> bool {
+        self.viewport.is_some() || self.media.is_set()
+    }
 }
 
 /// One part of an outcome, in words.
@@ -46,6 +60,7 @@ impl Memory {
             passwords: Passwords::default(),
             recent: VecDeque::new(),
             room: max_reply_chars - FOOTER,
+            display: Display::default(),
         }
     }
 

@@ -33,6 +33,9 @@ pub struct Cookie {
     /// The top-level site under which a partitioned cookie was set.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partition_key: Option<String>,
+    /// Whether it was set inside another site's frame, under Playwright's name for that.
+    #[serde(rename = "_crHasCrossSiteAncestor", default, skip_serializing_if = "Option::is_none")]
+    pub cross_site: Option<bool>,
 }
 
 fn root_path() -> String {

@@ -1,15 +1,15 @@
 //! Keeps a session's checkpoint up to date, in memory and in its profile, off the path of replies.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Notify};
 use tokio_util::task::AbortOnDropHandle;
-use troupe_browser::{Checkpoint, Observer, SavedState};
+use troupe_browser::{Checkpoint, Databases, Observer, SavedState};
 
 use super::Notice;
 use crate::store::off_thread;
@@ -17,6 +17,10 @@ use crate::store::profiles::{Opened, ProfileError, ProfileFile};
 
 /// Gathers a burst of calls into one checkpoint, and leaves time to write it within a second.
 const DELAY: Duration = Duration::from_millis(300);
+
+/// Pages also change by themselves, and a write that failed is tried again.
+const QUIET_INTERVAL: Duration = Duration::from_secs(2);
+const QUIET_ROUNDS_PER_DATABASE_READ: u32 = 30;
 
 pub struct Keeper {
     shared: Rc<Shared>,
@@ -27,7 +31,7 @@ pub struct Keeper {
 
 struct Shared {
     ledger: Mutex<Ledger>,
-    stale: Cell<bool>,
+    touched: Notify,
     /// The latest failure to write, until a reply has told of it.
     trouble: RefCell<Option<ProfileError>>,
 }
@@ -41,6 +45,18 @@ struct Ledger {
 }
 
 impl Ledger {
+    /// Cookies are written ahead of the pages, which can be slow to answer. Says whether anything was put off.
+    async fn record(&mut self, browser: &Observer, databases: Databases) -> Result<bool, ProfileError> {
+        // A browser that does not answer leaves the last checkpoint standing.
+        if self.checkpoint.record_cookies(browser).await.is_err() {
+            return self.write().await.map(|()| false);
+        }
+        let early = self.write().await;
+        let put_off = self.checkpoint.record_pages(browser, databases).await;
+        early?;
+        self.write().await.map(|()| put_off)
+    }
+
     async fn write(&mut self) -> Result<(), ProfileError> {
         let Some(file) = self.file.clone() else { return Ok(()) };
         let (encoded, mut hasher) = (ProfileFile::encode(&self.checkpoint.state), DefaultHasher::new());
@@ -60,7 +76,7 @@ impl Keeper {
     pub fn new(initial: SavedState, profile: Option<PathBuf>) -> Self {
         let ledger = Mutex::new(Ledger { checkpoint: initial.into(), file: None, written: None });
         Self {
-            shared: Rc::new(Shared { ledger, stale: Cell::new(false), trouble: RefCell::new(None) }),
+            shared: Rc::new(Shared { ledger, touched: Notify::new(), trouble: RefCell::new(None) }),
             unopened: profile,
             recording: None,
         }
@@ -81,22 +97,27 @@ impl Keeper {
 
     /// The browser may have changed, so a checkpoint follows shortly.
     pub fn touch(&mut self, browser: Observer) {
-        self.shared.stale.set(true);
-        if self.recording.as_ref().is_some_and(|recording| !recording.is_finished()) {
-            return;
-        }
+        self.shared.touched.notify_one();
         let shared = self.shared.clone();
-        self.recording = Some(AbortOnDropHandle::new(actix::spawn(async move {
-            while shared.stale.get() {
-                tokio::time::sleep(DELAY).await;
-                shared.stale.set(false);
-                let mut ledger = shared.ledger.lock().await;
-                if ledger.checkpoint.record(&browser, false).await.unwrap_or(false) {
-                    shared.stale.set(true);
+        let keep_recording = async move {
+            let mut put_off = false;
+            for round in 1_u32.. {
+                let touched = tokio::time::timeout(QUIET_INTERVAL, shared.touched.notified()).await.is_ok();
+                if touched {
+                    tokio::time::sleep(DELAY).await;
                 }
-                shared.trouble.replace(ledger.write().await.err());
+                let thorough = touched || put_off || round.is_multiple_of(QUIET_ROUNDS_PER_DATABASE_READ);
+                let recorded = shared
+                    .ledger
+                    .lock()
+                    .await
+                    .record(&browser, if thorough { Databases::Due } else { Databases::None })
+                    .await;
+                put_off = matches!(recorded, Ok(true));
+                shared.trouble.replace(recorded.err());
             }
-        })));
+        };
+        self.recording.get_or_insert_with(|| AbortOnDropHandle::new(actix::spawn(keep_recording)));
     }
 
     /// Stops recording a browser that is about to go.
@@ -107,11 +128,18 @@ impl Keeper {
     /// Records all of the browser, if there is one, and writes the profile, if there is one.
     pub async fn save(&self, browser: Option<Observer>) -> Result<(), ProfileError> {
         let mut ledger = self.shared.ledger.lock().await;
-        if let Some(browser) = browser {
-            // A browser that does not answer leaves the last checkpoint standing.
-            let _ = ledger.checkpoint.record(&browser, true).await;
+        match browser {
+            Some(browser) => ledger.record(&browser, Databases::All).await.map(drop),
+            None => ledger.write().await,
         }
-        ledger.write().await
+    }
+
+    /// The origins that the checkpoint holds only an earlier state or a part of, and the tabs that it leaves out.
+    pub async fn gaps(&self) -> (Vec<String>, usize) {
+        let checkpoint = &self.shared.ledger.lock().await.checkpoint;
+        let incomplete =
+            checkpoint.state.origins.iter().filter(|origin| origin.incomplete).map(|origin| &origin.origin);
+        (checkpoint.unread.iter().chain(incomplete).cloned().collect(), checkpoint.isolated_tabs)
     }
 
     pub async fn state(&self) -> SavedState {

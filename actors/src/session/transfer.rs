@@ -1,18 +1,17 @@
 //! Saving a session's state, and loading other state into it, at the client's request.
 
+use std::path::PathBuf;
+
 use troupe_browser::{Did, FileSource, FileStore, NewFile, Outcome, SavedState};
 
 use super::worker::Worker;
 use super::{Gap, Place};
 use crate::Refusal;
 use crate::store::off_thread;
-use crate::store::profiles::{Profile, ProfileError, ProfileFile, read_state};
+use crate::store::profiles::{Profile, ProfileError, ProfileFile, ProfileName, read_state};
 
 impl Worker {
-    fn path_of(
-        &self,
-        profile: Option<crate::store::profiles::ProfileName>,
-    ) -> Result<std::path::PathBuf, ProfileError> {
+    fn path_of(&self, profile: Option<ProfileName>) -> Result<PathBuf, ProfileError> {
         let named = profile.map(|name| Profile::Named(name).path(&self.services.profiles, &self.owner));
         named.or_else(|| self.profile.clone()).ok_or(ProfileError::Unnamed)
     }
@@ -21,7 +20,12 @@ impl Worker {
         self.notices.extend(self.keeper.open().await?);
         self.keeper.save(self.observer()).await?;
         let state = self.keeper.state().await;
-        let kept = Did::Kept { cookies: state.cookies.len(), origins: state.origins.len(), tabs: state.tabs.len() };
+        let kept = Did::Kept {
+            cookies: state.cookies.len(),
+            origins: state.origins.len(),
+            tabs: state.tabs.len(),
+            partial: self.keeper.gaps().await.0,
+        };
         match place {
             Place::Profile(name) => {
                 let path = self.path_of(name)?;
@@ -44,12 +48,11 @@ impl Worker {
     pub(super) async fn load(&mut self, place: Place) -> Result<(), Refusal> {
         self.notices.extend(self.keeper.open().await?);
         let state = match place {
-            // The profile itself follows the browser, so it no longer holds what was saved on request.
-            Place::Profile(None) if let Some(saved) = &self.saved_on_request => saved.clone(),
-            Place::Profile(name) => {
-                let path = self.path_of(name)?;
-                off_thread(move || read_state(&path)).await?
-            }
+            Place::Profile(name) => match (self.path_of(name)?, &self.saved_on_request) {
+                // The session's own profile follows the browser, so it no longer holds what was saved on request.
+                (path, Some(saved)) if self.profile.as_ref() == Some(&path) => saved.clone(),
+                (path, _) => off_thread(move || read_state(&path)).await?,
+            },
             Place::File(name) => {
                 let scratch = tempfile::tempdir().map_err(|error| troupe_browser::Error::File(error.to_string()))?;
                 let path = self.files.provide(&FileSource::from(name), scratch.path()).await?;

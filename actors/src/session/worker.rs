@@ -184,6 +184,8 @@ impl Worker {
         restored
             .lost
             .extend(left_closed.iter().map(|tab| format!("the page {:.200}, which may be the cause", tab.url)));
+        let (_, isolated) = self.keeper.gaps().await;
+        restored.lost.extend((isolated > 0).then(|| "the isolated tabs".into()));
         let gap = std::mem::replace(&mut self.gap, Gap::Start);
         if gap != Gap::Start || state != SavedState::default() {
             self.notices.push(Notice::Restored(gap, restored));
@@ -239,6 +241,7 @@ impl Worker {
     async fn close_for_good(&mut self) -> Result<Outcome, Refusal> {
         self.end().await;
         self.notices.clear();
+        self.memory.display = Default::default();
         self.gap = Gap::Start;
         let kept = if self.profile.is_some() {
             SavedState { tabs: Vec::new(), ..self.keeper.state().await }
@@ -254,8 +257,14 @@ impl Worker {
     }
 
     async fn save_and_close(&mut self) {
-        if timeout(LAST_SAVE_LIMIT, self.keeper.save(self.observer())).await.is_err() {
-            self.keeper.detach();
+        self.keeper.detach();
+        let save = async {
+            if let Some(browser) = self.observer() {
+                browser.dismiss_dialog().await;
+            }
+            self.keeper.save(self.observer()).await
+        };
+        if timeout(LAST_SAVE_LIMIT, save).await.is_err() {
             let _ = self.keeper.save(None).await;
         }
         self.close().await;

@@ -37,9 +37,15 @@ pub struct Listeners {
 
 impl Listeners {
     /// None, if the flags ask for stdio.
-    pub fn bind(Flags { http, .. }: &Flags) -> Result<Option<Self>> {
+    pub fn bind(Flags { http, limits, .. }: &Flags) -> Result<Option<Self>> {
         let Some(port) = http.port else { return Ok(None) };
         let main = listen(&http.host, port, "--host", "--port")?;
+        // A stream that is not read is not polled either, so only the kernel can end it. Connections inherit this.
+        #[cfg(target_os = "linux")]
+        rustix::net::sockopt::set_tcp_user_timeout(
+            &main,
+            (limits.timeout_slow_reader.as_millis() * 2 + 2000).min(i32::MAX as u128) as u32,
+        )?;
         let monitor = |port| listen(&http.monitor_host, port, "--monitor-host", "--monitor-port");
         let next = if port == 0 { 0 } else { port.wrapping_add(1) };
         Ok(Some(Self {

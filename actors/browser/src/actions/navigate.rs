@@ -49,7 +49,8 @@ impl Turn<'_> {
         self.notes.push(Note::PageRecovered);
         self.journal().write_tab(&tab, |tab| (tab.dialog, tab.crashed) = (None, false));
         let leaving = matches!(action, Action::Navigate(Navigation::To(_)) | Action::Tabs(Tabs::Close(_)));
-        let to = if leaving || url.is_empty() { Navigation::To("about:blank".into()) } else { Navigation::Reload };
+        // Not a reload, which would send a form again.
+        let to = Navigation::To(if leaving || url.is_empty() { "about:blank".into() } else { url });
         let reload = async |turn: &mut Self| {
             turn.agent
                 .allowing(turn.settings().timeout_navigation)

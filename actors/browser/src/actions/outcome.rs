@@ -115,6 +115,8 @@ pub enum Did {
         cookies: usize,
         origins: usize,
         tabs: usize,
+        /// The origins whose storage could not be read, or not all of it.
+        partial: Vec<String>,
     },
     Closed,
 }

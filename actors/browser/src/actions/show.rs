@@ -103,8 +103,13 @@ impl Turn<'_> {
             .drain(..)
             .filter(|notice| !listing.lines.iter().chain(earlier.clone()).any(|line| line.text.contains(notice)));
         self.notes.extend(passed.map(Note::Passing));
-        self.journal()
-            .write_tab(&self.browser.tab(), |tab| (tab.title, tab.url) = (heading.title.clone(), heading.url.clone()));
+        self.journal().write_tab(&self.browser.tab(), |tab| {
+            tab.title = heading.title.clone();
+            // An error page has an address of its own, and the tab keeps the one that failed.
+            if tab.failure.is_none() {
+                tab.url = heading.url.clone();
+            }
+        });
         Ok((heading, listing, lines))
     }
 

@@ -90,17 +90,17 @@ impl Turn<'_> {
         self.switch_to(tab).await
     }
 
-    async fn switch_to(&mut self, tab: TabId) -> Result<()> {
+    pub(crate) async fn switch_to(&mut self, tab: TabId) -> Result<()> {
         self.browser.tab.send_replace(tab.clone());
         self.browser.seen = None;
         let engine = &self.agent.engine;
         if self.journal().read(|state| state.dialog().is_none()) {
             self.agent.bounded(engine.activate(&tab)).await?;
-            if self.browser.viewport != self.settings().viewport {
-                self.agent.bounded(engine.set_viewport(&tab, self.browser.viewport)).await?;
+            if let Some(size) = self.memory.display.viewport {
+                self.agent.bounded(engine.set_viewport(&tab, size)).await?;
             }
-            if self.browser.media.kind.is_some() || !self.browser.media.features.is_empty() {
-                self.agent.bounded(engine.emulate_media(&tab, &self.browser.media)).await?;
+            if self.memory.display.media.is_set() {
+                self.agent.bounded(engine.emulate_media(&tab, &self.memory.display.media)).await?;
             }
         }
         Ok(())
@@ -153,7 +153,7 @@ impl Turn<'_> {
     pub(super) async fn resize(&mut self, size: Size) -> Result<Show> {
         self.begin().await?;
         self.agent.bounded(self.agent.engine.set_viewport(&self.browser.tab(), size)).await?;
-        self.browser.viewport = size;
+        self.memory.display.viewport = Some(size);
         self.settle(&self.top(), true).await?;
         self.did = Some(Did::Resized(size));
         Ok(Show::ChangesIfAny)
@@ -161,14 +161,14 @@ impl Turn<'_> {
 
     /// What the call leaves out stays as it was.
     pub(super) async fn emulate(&mut self, Media { kind, mut features }: Media) -> Result<Show> {
-        let earlier = self.browser.media.clone();
+        let earlier = self.memory.display.media.clone();
         let kept: Vec<_> =
             earlier.features.into_iter().filter(|(name, _)| features.iter().all(|(given, _)| given != name)).collect();
         features.extend(kept);
         let media = Media { kind: kind.or(earlier.kind), features };
         self.begin().await?;
         self.agent.bounded(self.agent.engine.emulate_media(&self.browser.tab(), &media)).await?;
-        self.browser.media = media;
+        self.memory.display.media = media;
         self.did = Some(Did::Emulated);
         self.settle(&self.top(), true).await?;
         Ok(Show::ChangesIfAny)

@@ -113,6 +113,12 @@ pub struct Media {
     pub features: Vec<(&'static str, String)>,
 }
 
+impl Media {
+    pub(crate) fn is_set(&self) -> bool {
+        self.kind.is_some() || !self.features.is_empty()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Body {
     Request,
@@ -219,6 +225,11 @@ pub trait Engine: Send + Sync {
 
     async fn drop_at(&self, _tab: &TabId, _at: Point, _paths: &[PathBuf], _data: &[(String, String)]) -> Result<()> {
         Err(Error::Unsupported(Ability::DropFromOutside))
+    }
+
+    /// Has each new document of the tab evaluate an expression before its own scripts, until the guard is dropped.
+    async fn preload(&self, _tab: &TabId, _expression: &str) -> Option<Box<dyn Send>> {
+        None
     }
 
     async fn stop_scripts(&self, _tab: &TabId) -> Result<()> {

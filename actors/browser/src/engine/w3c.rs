@@ -138,6 +138,17 @@ impl<V> WireCookie<V> {
         // Other browsers refuse a cookie for all sites that is not secure.
         let same_site = same_site.filter(|&same_site| secure || same_site != SameSite::None).unwrap_or_default();
         let expires = expiry.and_then(|seconds| seconds.as_f64()).unwrap_or(-1.0);
-        Cookie { name, value: text(value), domain, path, expires, http_only, secure, same_site, partition_key: None }
+        Cookie {
+            name,
+            value: text(value),
+            domain,
+            path,
+            expires,
+            http_only,
+            secure,
+            same_site,
+            partition_key: None,
+            cross_site: None,
+        }
     }
 }

@@ -143,4 +143,3 @@ pub enum Incident {
     RequestFailed { method: String, url: String, outcome: String },
     TabOpened(TabId),
 }
-

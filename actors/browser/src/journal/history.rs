@@ -41,4 +41,3 @@ impl<T> History<T> {
         self.dropped.saturating_sub(if all { 0 } else { self.earlier })
     }
 }
-

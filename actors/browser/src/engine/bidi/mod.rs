@@ -308,6 +308,12 @@ impl Engine for Firefox {
         Some(self.process.id())
     }
 
+    async fn preload(&self, tab: &TabId, expression: &str) -> Option<Box<dyn Send>> {
+        let script = json!({ "functionDeclaration": format!("() => {expression}"), "contexts": [tab] });
+        let (added, rpc) = (self.ask::<Value>("script.addPreloadScript", script).await.ok()?, self.rpc.clone());
+        Some(Box::new(OnDrop(move || drop(rpc.send::<Value, _>(None, "script.removePreloadScript", &added)))))
+    }
+
     fn require(&self, what: Ability) -> Result<()> {
         if what == Ability::NativeDrag { Err(Error::Unsupported(what)) } else { Ok(()) }
     }

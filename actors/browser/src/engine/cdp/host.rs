@@ -54,6 +54,8 @@ const FLAGS: &[&str] = &[
     "--disable-smooth-scrolling",
     // Containers have little shared memory.
     "--disable-dev-shm-usage",
+    // In a process of its own, the network service could die unnoticed and take the cookies with it.
+    "--enable-features=NetworkServiceInProcess2",
     // The headless shell isolates sites only when told to.
     "--site-per-process",
     "--disable-features=AutofillServerCommunication,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate",

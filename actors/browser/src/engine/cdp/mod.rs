@@ -27,7 +27,7 @@ use super::detect::Installation;
 use super::input::{Input, Point};
 use super::rpc::lock;
 use super::{
-    Body, Capture, Engine, Frame, FrameId, ImageFormat, Media, Navigation, Surface, TabId, World, decode_base64,
+    Body, Capture, Engine, Frame, FrameId, ImageFormat, Media, Navigation, OnDrop, Surface, TabId, World, decode_base64,
 };
 use crate::journal::{Departure, Journal};
 use crate::state::Cookie;
@@ -293,6 +293,15 @@ impl Engine for Chromium {
             rpc.send::<IgnoredAny, _>(id.as_ref(), input::DispatchDragEventParams::IDENTIFIER, event).await?;
         }
         Ok(())
+    }
+
+    async fn preload(&self, tab: &TabId, expression: &str) -> Option<Box<dyn Send>> {
+        let (session, script) =
+            (self.session(tab).ok()?, page::AddScriptToEvaluateOnNewDocumentParams::new(expression));
+        let added: page::AddScriptToEvaluateOnNewDocumentReturns = session.ask(script).await.ok()?;
+        Some(Box::new(OnDrop(move || {
+            session.post(page::RemoveScriptToEvaluateOnNewDocumentParams::new(added.identifier.clone()))
+        })))
     }
 
     async fn stop_scripts(&self, tab: &TabId) -> Result<()> {

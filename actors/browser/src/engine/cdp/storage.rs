@@ -23,6 +23,7 @@ pub async fn cookies(host: &Host, context: BrowserContextId) -> Result<Vec<Cooki
     }
     let jar: Jar = host.browser.ask(storage::GetCookiesParams { browser_context_id: Some(context) }).await?;
     let convert = |mut cookie: Value| {
+        cookie["_crHasCrossSiteAncestor"] = cookie["partitionKey"]["hasCrossSiteAncestor"].clone();
         cookie["partitionKey"] = cookie["partitionKey"]["topLevelSite"].clone();
         serde_json::from_value(cookie).ok()
     };
@@ -30,9 +31,13 @@ pub async fn cookies(host: &Host, context: BrowserContextId) -> Result<Vec<Cooki
 }
 
 pub async fn set_cookie(host: &Host, context: BrowserContextId, cookie: &Cookie) -> Result<()> {
-    let mut wire = json!(cookie);
-    wire["partitionKey"] =
-        json!(cookie.partition_key.as_ref().map(|site| json!({ "topLevelSite": site, "hasCrossSiteAncestor": true })));
+    let mut wire = json!(Cookie { cross_site: None, ..cookie.clone() });
+    wire["partitionKey"] = json!(
+        cookie
+            .partition_key
+            .as_ref()
+            .map(|site| json!({ "topLevelSite": site, "hasCrossSiteAncestor": cookie.cross_site.unwrap_or(true) }))
+    );
     wire["expires"] = json!(cookie.expiry());
     if cookie.same_site == SameSite::None && !cookie.secure {
         wire["sameSite"] = Value::Null;

@@ -119,15 +119,18 @@ async function capture({ databases }) {
     sessionStorage: itemsOf(sessionStorage),
   };
   if (!databases) return state;
-  const budget = { incomplete: false, room: LARGEST_DATABASES };
+  let [room, incomplete] = [LARGEST_DATABASES, false];
   const saved = [];
-  for (const { name = '' } of await indexedDB.databases()) saved.push(await readDatabase(name, budget));
-  // Half a database would be worse than none.
-  return {
-    ...state,
-    indexedDB: saved.length && budget.room > 0 ? saved : undefined,
-    incomplete: budget.incomplete || budget.room <= 0,
-  };
+  for (const { name = '' } of await indexedDB.databases()) {
+    const budget = { incomplete: false, room };
+    const database = await readDatabase(name, budget);
+    incomplete ||= budget.incomplete || budget.room <= 0;
+    // Half a database would be worse than none, and a smaller one may still fit.
+    if (budget.room <= 0) continue;
+    saved.push(database);
+    room = budget.room;
+  }
+  return { ...state, indexedDB: saved.length ? saved : undefined, incomplete };
 }
 
 /** @param {{ origin: string, localStorage?: Item[], sessionStorage?: Item[], indexedDB?: Database[] }} saved */
