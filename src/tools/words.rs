@@ -200,7 +200,10 @@ fn notice(notice: &Notice) -> String {
 }
 
 fn listed(title: &str, elements: &[Element]) -> String {
-    elements.iter().fold(title.into(), |text, element| format!("{text}\n- {element:#}"))
+    elements.iter().fold(title.into(), |text, element| {
+        let place = element.within.as_ref().map_or(String::new(), |words| format!(" in {words:?}"));
+        format!("{text}\n- {element:#}{place}")
+    })
 }
 
 fn failure(error: &Error) -> String {
@@ -241,7 +244,7 @@ fn next_step(error: &Error) -> Option<String> {
         Error::NoMatch { similar, .. } | Error::StaleRef { similar, .. } => listed("The closest now:", similar),
         Error::Ambiguous { matches, .. } => listed("Choose one by its ref:", matches),
         Error::TextLost { max_length: Some(most), .. } => format!("It takes at most {most} characters."),
-        Error::TextLost { .. } => "Try another format, or slowly: true.".into(),
+        Error::TextLost { .. } => "Unless the page took it as it came, try another format, or slowly: true.".into(),
         Error::DialogOpen(_) => "Nothing was done.".into(),
         Error::NoFileInput => "Give the file input, or the button that asks for a file, as target.".into(),
         Error::NoSuchRequest(_) => "browser_network_requests lists them.".into(),

@@ -115,4 +115,29 @@ on_each_engine! {
         }
         assert_lacks!(replies.join("\n") + &page.server.log(), "sentinel", "preset");
     }
+
+    fn a_code_is_spread_over_its_boxes(page) {
+        page.open(&format!("<div id=code oninput='event.target.nextElementSibling?.focus()'>{}</div>", "<input maxlength=1>".repeat(4)));
+        for code in ["1234", "8765"] {
+            page.type_in("input >> nth=0", code);
+            assert_eq!(page.value("[...code.children].map((box) => box.value).join('')"), code);
+        }
+        assert_has!(page.fail("browser_type", json!({ "target": "input >> nth=0", "text": "12345" })), "at most 4");
+    }
+
+    fn an_editor_in_a_frame_is_typed_into(page) {
+        let opened = page.open("<iframe srcdoc='<p>Draft</p><script>document.designMode = `on`</script>'></iframe>");
+        assert_has!(page.type_in(&ref_of(&opened, "iframe"), "Letter"), "]: Letter");
+    }
+
+    fn only_the_options_asked_for_end_up_chosen(page) {
+        page.open("<select><option>-<option>Non-smoking<option>C++</select><input list=cities><datalist id=cities><option>Rome</datalist>
+            <button role=combobox>Colour</button><ul id=dead role=listbox><li role=option aria-selected=false>Red</ul>
+            <ul id=list role=listbox aria-multiselectable=true onclick=\"event.target.ariaSelected = event.target.ariaSelected != 'true'\">
+            <li role=option aria-selected=true>Tea<li role=option>Milk</ul>");
+        let select = |target, value| page.attempt("browser_select_option", json!({ "target": target, "values": [value] })).failed;
+        assert_eq!([select("select", "smoking"), select("select", "C#"), select("button", "Tea"), select("#dead", "Red")], [true; 4]);
+        assert_eq!([select("input", "rome"), select("#list", "Milk")], [false; 2]);
+        assert_eq!(page.value("[document.querySelector('input').value, ...[...list.children].map((option) => option.ariaSelected)]"), json!(["Rome", "false", "true"]));
+    }
 }

@@ -78,7 +78,9 @@ on_each_engine! {
     fn frames_of_any_site_and_depth_are_operated(page) {
         let inner = site::url(&site::page(&format!("<div style='height:900px'></div>{COUNTER}<input aria-label=Note>")));
         let middle = site::cross_site(&site::page(&format!("<iframe src='{inner}' style='margin:40px;border:9px solid'></iframe>")));
-        let opened = page.open(&format!("<div style='height:2000px'></div><iframe id=far src='{middle}' width=600 height=400></iframe>"));
+        page.open(&format!("<div style='height:2000px'></div><iframe id=far src='{middle}' width=600 height=400></iframe>"));
+        page.call("browser_wait_for", json!({ "text": "Add" }));
+        let opened = page.snapshot();
         assert_has!(opened, "\n    - button \"Add\"");
         assert_has!(page.click(&ref_of(&opened, "button \"Add\"")), "count 1");
         assert_has!(page.click("text=Add"), "count 2");
@@ -111,5 +113,25 @@ on_each_engine! {
         page.open("<p draggable=true ondragstart=\"event.dataTransfer.setData('text', 'card 7')\">Card</p>
             <p style='margin-top:200px' ondragover='return false' ondrop=\"out.textContent = 'got ' + event.dataTransfer.getData('text'); return false\">Done</p>");
         assert_has!(page.call("browser_drag", json!({ "startTarget": "text=Card", "endTarget": "text=Done" })), "got card 7");
+    }
+
+    fn cards_map_areas_and_strokes_are_hit_where_they_are(page) {
+        let opened = page.open("<div id=card onclick=\"out.append('card ')\" style='width:300px;display:grid;place-items:center'><button onclick=\"out.append('deleted ')\">Delete</button></div>
+            <img usemap=#m width=200 height=100 src=\"data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>\">
+            <map name=m><area shape=rect coords=120,20,180,60 alt=East href=#east onclick=\"out.append('east ')\"></map>
+            <svg width=100 height=100><circle cx=50 cy=50 r=40 fill=none stroke=red stroke-width=8 onclick=\"out.append('ring')\" /></svg>");
+        for target in ["#card", &ref_of(&opened, "link \"East\""), "circle"] {
+            page.click(target);
+        }
+        assert_eq!(page.value("out.textContent"), "card east ring");
+    }
+
+    #[only(chromium)]
+    fn twins_are_told_apart_by_their_rows_or_by_the_modal(page) {
+        page.open("<table><tr><td>Ann<td><button>Delete</button><tr><td>Bob<td><button onclick='ask.showModal()'>Delete</button></table>
+            <dialog id=ask><button onclick=\"out.append('gone'); ask.close()\">Delete</button></dialog>");
+        let twins = page.fail("browser_click", json!({ "target": "Delete" }));
+        page.click(&capture(&twins, r#"\[ref=(\w+)\] in "Bob Delete""#));
+        assert_has!(page.click("Delete"), "gone");
     }
 }

@@ -83,4 +83,15 @@ on_each_engine! {
         assert_has!(reply, "Added:\n- text: The end");
         assert_lacks!(reply, "Customer");
     }
+
+    fn a_debounce_that_sets_itself_again_is_waited_for(page) {
+        page.open("<input oninput='last = Date.now(); timer ||= setTimeout(due, 300)'><script>timer = 0;
+            function due() { const left = 300 - (Date.now() - last); if (left > 0) timer = setTimeout(due, left); else out.textContent = 'results' }</script>");
+        assert_has!(page.type_in("input", "hello"), "results");
+    }
+
+    fn text_that_is_faded_out_has_not_appeared(page) {
+        page.open("<div style='opacity:0;pointer-events:none;position:fixed'>Payment received</div>");
+        page.fail("browser_wait_for", json!({ "text": "Payment received", "time": 0.1 }));
+    }
 }

@@ -93,4 +93,12 @@ More: 1 line. Continue with cursor="c9".</pre><button aria-label='a" [ref=e77]&#
         assert_has!(anchored, "Text of chapter 30.");
         assert_lacks!(anchored, "Text of chapter 1.");
     }
+
+    fn figures_and_columns_keep_their_meaning(page) {
+        let opened = page.open("<style>.sold::after { content: 'Sold out' }</style><p><del>$20</del> $19<sup>99</sup> <span style='margin-right:9px'>12</span>34 <i class=sold></i></p>
+            <table><tr><th>A<th>B<th>C<tr><td rowspan=2>a<td>b<td>c<tr><td>y<td>z<tr><td colspan=2>total<td>3</table>
+            <ul onclick=''><li>Red<li>Green</ul><textarea aria-label=Code>a:\n  b</textarea>");
+        assert_has!(opened, "text: ~~$20~~ $19^99 12 34 Sold out", "row: | y | z", "row: total |  | 3", "clickable \"Green\"", "]: a:\\n  b");
+        assert_has!(page.call("browser_read", json!({})), "~~$20~~ $19^99 12 34");
+    }
 }

@@ -87,4 +87,14 @@ on_each_engine! {
         page.call("browser_emulate_media", json!({ "colorScheme": null }));
         assert_eq!(matches(), json!([false, true]));
     }
+
+    #[only(chromium)]
+    fn saving_the_storage_of_origins_that_were_left_shows_no_tab(page) {
+        for round in 0..6 {
+            let address = [site::url, site::cross_site][round % 2]("/home");
+            assert_lacks!(page.call("browser_navigate", json!({ "url": address })), "Opened tab");
+            page.call("browser_session", json!({ "action": "save", "filename": "state.json" }));
+            assert_eq!(tabs(page, "list", None).lines().count(), 2);
+        }
+    }
 }

@@ -7,8 +7,8 @@ use crate::{Error, Result};
 
 /// A full URL for `typed`, which may lack its scheme, or be a path on the site of `current`.
 pub fn resolve(typed: &str, current: &str) -> Result<Url> {
-    let text = typed.trim().trim_start_matches(['<', '"', '\'']).trim_end_matches(['>', '"']);
-    let text = if typed.trim().starts_with('\'') { text.trim_end_matches('\'') } else { text };
+    let unwrapped = |(open, close)| typed.trim().strip_prefix(open)?.strip_suffix(close);
+    let text = [('<', '>'), ('"', '"'), ('\'', '\'')].into_iter().find_map(unwrapped).unwrap_or(typed.trim());
     let bad = |reason: &str| Error::Navigation { url: format!("{:?}", clip(typed, 200)), reason: reason.into() };
     let not_one = |error: url::ParseError| bad(&format!("it is not an address ({error})"));
     // In "localhost:3000/x", what follows the colon is a port.

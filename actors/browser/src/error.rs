@@ -16,6 +16,8 @@ pub struct Element {
     pub name: String,
     #[serde(rename = "ref")]
     pub number: u64,
+    /// The words around it, where its name alone would not tell it from others.
+    pub within: Option<String>,
 }
 
 impl fmt::Display for Element {

@@ -103,6 +103,6 @@ impl Memory {
             Regex::new(&format!(r#"(\w+)(?: "((?:[^"\\\n]|\\.)*)")?(?: \[[^\]\n]*\])* \[ref=e{number}\]"#)).ok()?;
         let found = self.recent.iter().find_map(|text| pattern.captures(text))?;
         let name = found.get(2).map_or("", |name| name.as_str()).replace("\\\"", "\"");
-        Some(Element { role: found[1].to_owned(), name: clip(&name, 60).into(), number })
+        Some(Element { role: found[1].to_owned(), name: clip(&name, 60).into(), number, within: None })
     }
 }

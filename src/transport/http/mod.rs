@@ -44,7 +44,7 @@ impl Listeners {
         #[cfg(target_os = "linux")]
         rustix::net::sockopt::set_tcp_user_timeout(
             &main,
-            (limits.timeout_slow_reader.as_millis() * 2 + 2000).min(i32::MAX as u128) as u32,
+            (limits.timeout_slow_reader.as_millis() * 2 + 10_000).min(i32::MAX as u128) as u32,
         )?;
         let monitor = |port| listen(&http.monitor_host, port, "--monitor-host", "--monitor-port");
         let next = if port == 0 { 0 } else { port.wrapping_add(1) };

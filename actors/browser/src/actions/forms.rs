@@ -28,6 +28,8 @@ struct Chosen {
     chosen: Vec<String>,
     /// It is no native select, and is still to be driven.
     widget: Option<Widget>,
+    /// It is a text field with a list of suggestions, of which this is the one to type.
+    suggestion: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -55,13 +57,14 @@ impl Turn<'_> {
             let request = json!({ "target": located.element.number, "values": values });
             Ok((located.clone(), turn.agent.ask::<Chosen>(located.frame(), "selectNative", request).await?))
         };
-        let (located, Chosen { control, mut chosen, widget }) = self.when_ready(&target, choose).await?;
+        let (located, Chosen { control, mut chosen, widget, suggestion }) = self.when_ready(&target, choose).await?;
         let located = Located { element: control, ..located };
-        if widget.is_some() {
+        if let Some(text) = suggestion {
+            chosen.push(text.clone());
+            self.set_text(target, text).await?;
+        } else if widget.is_some() {
             self.midway = true;
-            for value in &values {
-                chosen.push(self.pick(&located, value).await?);
-            }
+            chosen = self.pick_all(&located, &values).await?;
         } else {
             self.settle(located.frame(), false).await?;
             let now = self.agent.ask::<Vec<String>>(located.frame(), "selectedLabels", located.request()).await;
@@ -75,8 +78,31 @@ impl Turn<'_> {
         Ok(Show::Changes)
     }
 
+    /// Leaves a widget with these options chosen, and no others.
+    async fn pick_all(&mut self, widget: &Located, values: &[String]) -> Result<Vec<String>> {
+        #[derive(Default, Deserialize)]
+        struct Selection {
+            surplus: Vec<u64>,
+            lacking: bool,
+        }
+        let mut picked = Vec::new();
+        for value in values {
+            picked.push(self.pick(widget, value).await?);
+        }
+        let request = json!({ "target": widget.element.number, "wanted": picked.iter().map(|option| option.number).collect::<Vec<_>>() });
+        let before: Selection = self.agent.ask(widget.frame(), "surplusOptions", &request).await.unwrap_or_default();
+        for option in before.surplus {
+            self.click(Selector::of_ref(option).into()).await?;
+        }
+        let after: Selection = self.agent.ask(widget.frame(), "surplusOptions", &request).await.unwrap_or_default();
+        if after.lacking || !after.surplus.is_empty() || (values.is_empty() && widget.element.role != "listbox") {
+            return Err(Error::Rejected { target: widget.element.clone() });
+        }
+        Ok(picked.into_iter().map(|option| option.name).collect())
+    }
+
     /// Opens an ARIA widget, types into it if the option is not on show, and clicks the option.
-    async fn pick(&mut self, widget: &Located, value: &str) -> Result<String> {
+    async fn pick(&mut self, widget: &Located, value: &str) -> Result<Element> {
         let (frame, selector) = (widget.frame(), Selector::of_ref(widget.element.number));
         let state: Chosen =
             self.agent.ask(frame, "selectNative", json!({ "target": widget.element.number, "values": [] })).await?;
@@ -104,7 +130,7 @@ impl Turn<'_> {
         if !selected {
             self.click(Selector::of_ref(option.number).into()).await?;
         }
-        Ok(option.name)
+        Ok(option)
     }
 
     pub(super) async fn fill(&mut self, fields: Vec<(Selector, String)>) -> Result<Show> {
@@ -138,8 +164,12 @@ impl Turn<'_> {
                 return picked.map(drop);
             }
         }
+        self.set_text(target, value).await
+    }
+
+    async fn set_text(&mut self, target: Selector, text: String) -> Result<()> {
         let (frame, prepared, text) =
-            self.enter_text(&Typing { target, text: value, submit: false, key_by_key: false }).await?;
+            self.enter_text(&Typing { target, text, submit: false, key_by_key: false }).await?;
         self.settle(&frame, false).await?;
         self.read_back(&frame, &prepared, &text).await
     }

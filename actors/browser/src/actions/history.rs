@@ -21,7 +21,11 @@ fn summary(request: &Request, url: String) -> String {
 }
 
 fn headers(headers: &[(String, String)]) -> String {
-    headers.iter().map(|(name, value)| format!("{}: {}\n", inert(name), inert(value))).collect()
+    let line = |(name, value): &(String, String)| {
+        let is_password = name.to_lowercase().ends_with("authorization") && value.to_lowercase().starts_with("basic ");
+        format!("{}: {}\n", inert(name), if is_password { "Basic ••••••".into() } else { inert(value) })
+    };
+    headers.iter().map(line).collect()
 }
 
 impl Turn<'_> {

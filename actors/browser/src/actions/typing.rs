@@ -20,6 +20,8 @@ pub(super) struct Prepared {
     password: bool,
     multiline: bool,
     empty: bool,
+    /// It is the first of a row of fields that take one character each, as for a one-time code.
+    boxed: bool,
 }
 
 #[derive(Deserialize)]
@@ -44,6 +46,23 @@ fn keystrokes(text: &str, key_by_key: bool) -> Vec<Vec<Input>> {
     }
 }
 
+/// Whether a number has become another, though its digits are all there: a lost sign, or a moved decimal point.
+fn changes_amount(holds: &str, typed: &str) -> bool {
+    let Some(wanted) = typed.trim().parse::<f64>().ok().filter(|_| !typed.trim().starts_with('+')) else {
+        return false;
+    };
+    let figure: String =
+        holds.chars().filter(|character| character.is_ascii_digit() || "-.,".contains(*character)).collect();
+    // Either mark may be the decimal one, if the other stands only before groups of three.
+    let reading = |(decimal, grouping): (char, char)| {
+        let grouped = figure.split(decimal).next()?.split(grouping).skip(1).all(|group| group.len() == 3);
+        figure.replace(grouping, "").replace(decimal, ".").parse::<f64>().ok().filter(|_| grouped)
+    };
+    let readings = [('.', ','), (',', '.')].map(reading);
+    let is_amount = typed.contains(['.', '-']) || (figure.contains(['.', ',']) && readings != [None; 2]);
+    is_amount && !readings.contains(&Some(wanted))
+}
+
 /// Whether a field kept all that was typed, though it may have changed the case or added punctuation or padding.
 fn keeps(holds: &str, typed: &str, max_length: Option<u32>) -> bool {
     let essence = |text: &str| {
@@ -51,6 +70,9 @@ fn keeps(holds: &str, typed: &str, max_length: Option<u32>) -> bool {
     };
     let cut_off =
         max_length.is_some_and(|most| typed.encode_utf16().count() > most as usize && typed.starts_with(holds));
+    if changes_amount(holds, typed) {
+        return false;
+    }
     let (holds_essence, typed_essence) = (essence(holds), essence(typed));
     !cut_off
         && if typed_essence.is_empty() {
@@ -73,6 +95,7 @@ impl Turn<'_> {
             self.settle(&frame, false).await?;
             // Key by key, the text may be spread over several fields, or end in a newline that submits it.
             let moved_on = typing.key_by_key
+                && !prepared.boxed
                 && (text.ends_with('\n')
                     || self.focus(&frame).await.is_none_or(|focus| focus.number != prepared.field.number));
             if !moved_on {
@@ -95,6 +118,13 @@ impl Turn<'_> {
             Ok((located.frame().clone(), turn.agent.ask::<Prepared>(located.frame(), "prepareField", request).await?))
         };
         let mut prepared = self.when_ready(&typing.target, prepare).await;
+        // An editor in a frame of its own is typed into through that frame's body.
+        if let Some(Fault::NotEditable { target }) = prepared.as_ref().err().and_then(Error::fault)
+            && target.role == "iframe"
+            && let Ok(body) = format!("e{} >> body", target.number).parse()
+        {
+            prepared = self.when_ready(&body, prepare).await;
+        }
         // Some fields, and in WebKit all those of another site's frame, take the focus only from a click.
         if let Some(Fault::Unfocusable { target }) = prepared.as_ref().err().and_then(Error::fault) {
             self.did.get_or_insert(Did::Typed { target: target.clone(), submitted: false });
@@ -115,7 +145,17 @@ impl Turn<'_> {
             text = text.trim_end_matches('\n').replace('\n', " ");
         }
         let surface = Surface::from(frame.clone());
-        if !text.is_empty() {
+        if prepared.boxed && text.chars().count() > 1 {
+            for (index, events) in keystrokes(&text, true).into_iter().enumerate() {
+                if self
+                    .agent
+                    .ask(&frame, "focusBox", json!({ "target": prepared.field.number, "index": index }))
+                    .await?
+                {
+                    self.send(&surface, &events).await?;
+                }
+            }
+        } else if !text.is_empty() {
             // A page that echoes its field must not show a password less its last character, which is not masked.
             let whole = prepared.password && !typing.key_by_key;
             for events in
@@ -131,11 +171,18 @@ impl Turn<'_> {
 
     /// Fails if text was lost. A field that has left the page has taken its text with it.
     pub(super) async fn read_back(&mut self, frame: &Frame, prepared: &Prepared, text: &str) -> Result<()> {
-        let Holding { value, max_length } =
-            match self.agent.ask(frame, "readField", json!({ "target": prepared.field.number })).await {
-                Err(error) if error.may_pass() || matches!(error, Error::TabClosed) => return Ok(()),
-                held => held?,
-            };
+        let Holding { value, max_length } = match self
+            .agent
+            .ask(
+                frame,
+                "readField",
+                json!({ "target": prepared.field.number, "boxes": prepared.boxed && text.chars().count() > 1 }),
+            )
+            .await
+        {
+            Err(error) if error.may_pass() || matches!(error, Error::TabClosed) => return Ok(()),
+            held => held?,
+        };
         if value.split_whitespace().eq(text.split_whitespace()) {
             return Ok(());
         }
@@ -203,6 +250,10 @@ mod tests {
             ("123", "a1b2c3", None, false),
             ("", "?!", None, false),
             ("old", "", None, false),
+            ("1250", "-12.50", None, false),
+            ("0.25", "25", None, false),
+            ("1.234,50 €", "1234.5", None, true),
+            ("1,234", "1234", None, true),
         ] {
             assert_eq!(keeps(holds, typed, max_length), kept, "{typed:?} became {holds:?}");
         }

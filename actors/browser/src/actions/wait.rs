@@ -35,7 +35,7 @@ impl Turn<'_> {
             }
         }
         self.did = Some(Did::Waited(start.elapsed()));
-        Ok(Show::Changes)
+        Ok(Show::ChangesIfAny)
     }
 
     /// Whether any frame of the page shows the text.

@@ -26,6 +26,7 @@ const AGENT_MODULES: &[&str] = modules![
     "agent/text",
     "agent/roles",
     "agent/names",
+    "agent/inline",
     "agent/refs",
     "agent/describe",
     "agent/changes",

@@ -159,6 +159,11 @@ fn single(part: &str) -> Parsed<Step> {
     if let Some(text) = unquote(part) {
         return Ok(Step::Text(Pattern::Exact(text)));
     }
+    // No tag is written "Sign in" or "確認".
+    let is_words = part.chars().all(|character| character.is_alphanumeric() || character == ' ');
+    if is_words && (!part.is_ascii() || (part.starts_with(char::is_uppercase) && part.contains(char::is_lowercase))) {
+        return Ok(Step::Text(Pattern::Contains(part.into())));
+    }
     // As a snapshot writes it: `button "Add"`.
     if let Some((role, name)) = part.split_once(' ').and_then(|(role, name)| Some((role, unquote(name.trim())?))) {
         return Ok(Step::Role { role: role.into(), name: Some(Pattern::Exact(name)), states: Vec::new() });
@@ -254,6 +259,7 @@ mod tests {
                 "locator('#pay').contentFrame().locator('button')",
             ],
             &["//a[@b='>>']", "xpath=//a[@b='>>']"],
+            &["text=Sign in", "Sign in"],
             &["data-testid=cart", "getByTestId('cart')"],
         ] {
             for spelling in spellings {

@@ -13,7 +13,7 @@ pub struct Passwords(VecDeque<Password>);
 
 #[derive(Debug)]
 struct Password {
-    /// As typed, and as forms, addresses and JSON write it.
+    /// As typed, and as forms, addresses, HTML and JSON write it.
     spellings: Vec<String>,
     /// It could be an ordinary word of a page, such as "admin".
     ordinary: bool,
@@ -28,10 +28,25 @@ impl Passwords {
         }
         let form: String = byte_serialize(password.as_bytes()).collect();
         let json = serde_json::Value::from(password).to_string();
-        let component = ["!", "'", "(", ")", "~"].iter().fold(form.replace('+', "%20"), |text, kept| {
-            text.replace(&byte_serialize(kept.as_bytes()).collect::<String>(), kept)
-        });
-        let mut spellings = vec![json[1..json.len() - 1].to_owned(), component, form, password.to_owned()];
+        let keeping = |kept: &str| {
+            let restore = |text: String, byte: u8| text.replace(&format!("%{byte:02X}"), &char::from(byte).to_string());
+            kept.bytes().fold(form.replace('+', "%20"), restore)
+        };
+        let html = password.replace('&', "&amp;");
+        let (in_text, in_attribute) = (html.replace('<', "&lt;").replace('>', "&gt;"), html.replace('"', "&quot;"));
+        let in_both = in_text.replace('"', "&quot;");
+        // By encodeURIComponent, and by encodeURI.
+        let (component, address) = (keeping("!'()~"), keeping("!'()~;/?:@&=+$,#"));
+        let mut spellings = vec![
+            json[1..json.len() - 1].to_owned(),
+            in_both,
+            in_text,
+            in_attribute,
+            component,
+            address,
+            form,
+            password.to_owned(),
+        ];
         spellings.dedup();
         let ordinary = password.len() < 6 || (password.len() < 12 && password.chars().all(char::is_alphabetic));
         self.0.push_front(Password { spellings, ordinary });
@@ -75,6 +90,7 @@ mod tests {
         ["p@ss \"w0rd\"!", "admin", "e12345"].into_iter().for_each(|password| passwords.add(password));
         let data = r#"p@ss "w0rd"! p%40ss+%22w0rd%22%21 p%40ss%20%22w0rd%22! p@ss \"w0rd\"! admin"#;
         assert_eq!(passwords.mask_data(data.into()), [MASK; 5].join(" "));
+        assert_eq!(passwords.mask_data("p@ss%20%22w0rd%22! p@ss &quot;w0rd&quot;!".into()), [MASK; 2].join(" "));
         assert_eq!(passwords.mask_prose("admin e12345 [ref=e12345]".into()), format!("admin {MASK} [ref=e12345]"));
     }
 }

@@ -126,6 +126,8 @@ pub fn message(event: &Event) -> Result<Option<ConsoleMessage>> {
             let Logged { entry } = event.params()?;
             let kind = if entry.level == "verbose" { "debug".into() } else { entry.level };
             let told_elsewhere = entry.source == "worker" || entry.text.starts_with("Failed to load resource");
+            // A frame that may run no script refuses the probe too, which is no error of the page.
+            let told_elsewhere = told_elsewhere || entry.text.starts_with("Blocked script execution");
             (!told_elsewhere).then(|| ConsoleMessage { kind, source: entry.place.text(), text: entry.text })
         }
         _ => None,

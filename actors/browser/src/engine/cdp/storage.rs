@@ -1,5 +1,7 @@
 //! Chromium's cookies, and access to an origin's storage with no page of it open.
 
+use std::sync::OnceLock;
+
 use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
 use chromiumoxide::cdp::browser_protocol::{fetch, network, page, storage, target};
 use chromiumoxide::cdp::js_protocol::runtime;
@@ -9,12 +11,9 @@ use serde_json::{Value, json};
 
 use super::host::{Host, Session};
 use crate::engine::OnDrop;
-use crate::engine::rpc::Event;
+use crate::engine::rpc::{Event, lock};
 use crate::state::{Cookie, SameSite};
 use crate::{Error, Result};
-
-/// Marks a tab that the journal is not to hear of.
-pub const OUT_OF_SIGHT: &str = "about:blank#troupe";
 
 pub async fn cookies(host: &Host, context: BrowserContextId) -> Result<Vec<Cookie>> {
     #[derive(Deserialize)]
@@ -54,10 +53,19 @@ pub async fn evaluate_at(host: &Host, context: BrowserContextId, origin: &str, e
     let create = target::CreateTargetParams {
         browser_context_id: Some(context),
         background: Some(true),
-        ..target::CreateTargetParams::new(OUT_OF_SIGHT)
+        ..target::CreateTargetParams::new("about:blank")
     };
-    let target::CreateTargetReturns { target_id } = host.browser.ask(create).await?;
-    let _close = OnDrop(|| host.browser.post(target::CloseTargetParams::new(target_id.clone())));
+    let target_id = {
+        lock(&host.targets).expect_hidden();
+        let made = OnceLock::<target::TargetId>::new();
+        let _hide = OnDrop(|| lock(&host.targets).hide(made.get().map(AsRef::as_ref)));
+        let created: target::CreateTargetReturns = host.browser.ask(create).await?;
+        made.get_or_init(|| created.target_id).clone()
+    };
+    let _close = OnDrop(|| {
+        lock(&host.targets).hidden.remove(target_id.as_ref());
+        host.browser.post(target::CloseTargetParams::new(target_id.clone()));
+    });
     let attach = target::AttachToTargetParams { target_id: target_id.clone(), flatten: Some(true) };
     let target::AttachToTargetReturns { session_id } = host.browser.ask(attach).await?;
     let session = Session { rpc: host.browser.rpc.clone(), id: Some(session_id.inner().as_str().into()) };

@@ -1,6 +1,6 @@
 //! Keeps track of a Chromium's tabs, frames and script contexts, and sets up each new one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -56,6 +56,17 @@ pub struct Targets {
     /// By session.
     targets: HashMap<Arc<str>, Target>,
     contexts: HashMap<(FrameId, World), Context>,
+    /// Targets that are no tabs of any session.
+    pub hidden: HashSet<Arc<str>>,
+    expected_hidden: usize,
+    waiting: Vec<Attached>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Attached {
+    session_id: Arc<str>,
+    target_info: TargetInfo,
 }
 
 #[derive(Deserialize)]
@@ -71,7 +82,15 @@ struct TargetInfo {
 
 impl Targets {
     pub fn new(browser: Session) -> Self {
-        Self { browser, tenants: HashMap::new(), targets: HashMap::new(), contexts: HashMap::new() }
+        Self {
+            browser,
+            tenants: HashMap::new(),
+            targets: HashMap::new(),
+            contexts: HashMap::new(),
+            hidden: HashSet::new(),
+            expected_hidden: 0,
+            waiting: Vec::new(),
+        }
     }
 
     /// The session of the tab or out-of-process frame with this id.
@@ -99,7 +118,7 @@ impl Targets {
 
     pub fn apply(&mut self, event: &Event) -> Result<()> {
         match event.method {
-            "Target.attachedToTarget" => self.attach(event)?,
+            "Target.attachedToTarget" => self.attach(event.params()?, event.session),
             "Target.detachedFromTarget" => self.detach(event)?,
             "Runtime.executionContextCreated" => self.add_context(event)?,
             "Runtime.executionContextDestroyed" => {
@@ -122,20 +141,31 @@ impl Targets {
         self.contexts.retain(|_, context| context.session.id.as_deref() != session);
     }
 
-    fn attach(&mut self, event: &Event) -> Result<()> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Attached {
-            session_id: Arc<str>,
-            target_info: TargetInfo,
+    /// A tab is about to be made that the journal must not hear of. It attaches before its id is known, and often
+    /// with no address, so until then new tabs wait.
+    pub fn expect_hidden(&mut self) {
+        self.expected_hidden += 1;
+    }
+
+    pub fn hide(&mut self, target: Option<&str>) {
+        self.expected_hidden -= 1;
+        self.hidden.extend(target.map(Arc::from));
+        for attached in std::mem::take(&mut self.waiting) {
+            self.attach(attached, None);
         }
-        let Attached { session_id, target_info: info } = event.params()?;
+    }
+
+    fn attach(&mut self, attached: Attached, parent_session: Option<&str>) {
+        let hidden = self.hidden.contains(&attached.target_info.target_id);
+        if self.expected_hidden > 0 && !hidden && parent_session.is_none() {
+            return self.waiting.push(attached);
+        }
+        let Attached { session_id, target_info: info } = attached;
         let session = Session { rpc: self.browser.rpc.clone(), id: Some(session_id.clone()) };
-        if info.url == storage::OUT_OF_SIGHT {
-            session.post(runtime::RunIfWaitingForDebuggerParams::default());
-            return Ok(());
+        if hidden {
+            return session.post(runtime::RunIfWaitingForDebuggerParams::default());
         }
-        let parent = event.session.and_then(|session| self.targets.get(session));
+        let parent = parent_session.and_then(|session| self.targets.get(session));
         let owner = match (info.r#type.as_str(), parent) {
             ("page", None) if info.subtype.is_none() => {
                 self.tenants.get(&info.browser_context_id).map(|tenant| (TabId(info.target_id.clone()), tenant.clone()))
@@ -147,19 +177,19 @@ impl Targets {
             session.post(runtime::RunIfWaitingForDebuggerParams::default());
             let detach = target::DetachFromTargetParams { session_id: Some(session_id.to_string().into()) };
             parent.map_or(&self.browser, |parent| &parent.session).post(detach);
-            return Ok(());
+            return;
         };
         prepare(&session, &info.r#type, &tenant.settings);
         if info.r#type == "page" {
             tenant.journal.write(|state| state.add_tab(tab.clone(), info.url, tenant.isolated));
         }
         self.targets.insert(session_id, Target { session, tab, tenant, root: FrameId(info.target_id) });
-        Ok(())
     }
 
     fn detach(&mut self, event: &Event) -> Result<()> {
         let detached: target::EventDetachedFromTarget = event.params()?;
         let session = detached.session_id.as_ref();
+        self.waiting.retain(|attached| &*attached.session_id != session);
         let Some(target) = self.targets.remove(session) else { return Ok(()) };
         let mut ended = vec![Arc::from(session)];
         if target.is_tab() {

@@ -3,7 +3,7 @@
 import { lastChange } from './changes.js';
 import { coverOver } from './covers.js';
 import { describe } from './describe.js';
-import { boxesOf, closest, elementAt, encloses, isVisible, labelsOf, lineage } from './dom.js';
+import { boxesOf, closest, elementAt, encloses, hasListener, imageOf, isVisible, labelsOf, lineage } from './dom.js';
 import { Fault, attached } from './refs.js';
 import { CONTROLS, isDisabled, roleOf } from './roles.js';
 import { begin, isFiniteAndRunning, nextFrame } from './settle.js';
@@ -110,6 +110,21 @@ function pointsOn(element) {
 }
 
 /**
+ * Points of a shape's outline, which may be all that it paints.
+ * @param {Element} shape
+ * @returns {Point[]}
+ */
+function pointsAlong(shape) {
+  const matrix = shape instanceof SVGGeometryElement && shape.getScreenCTM();
+  if (!matrix) return [];
+  const STEPS = 24;
+  return Array.from({ length: STEPS }, (_, step) => {
+    const { x, y } = shape.getPointAtLength((shape.getTotalLength() * (step + 0.5)) / STEPS).matrixTransform(matrix);
+    return { x: Math.round(x), y: Math.round(y) };
+  });
+}
+
+/**
  * @param {Element} target
  * @param {Element | null} hit
  */
@@ -135,20 +150,21 @@ export function reach(element) {
       ? closest(surface, (above) => CONTROLS.has(roleOf(above)))
       : undefined;
   const accepts = (/** @type {Node | null} */ hit) =>
-    [control ?? surface, ...labelsOf(element)].some((part) => encloses(part, hit));
+    [control ?? surface, imageOf(surface) ?? surface, ...labelsOf(element)].some((part) => encloses(part, hit));
   // The middle of a card or row may be a control of its own, which was not what was asked for.
   const isOwn = (/** @type {Element | null} */ hit) =>
     !closest(
       hit,
       (inner) => inner !== surface && inner !== element && encloses(surface, inner) && CONTROLS.has(roleOf(inner)),
     );
-  const sparesControls = surface.childElementCount > 1;
+  const sparesControls =
+    surface.childElementCount > 1 || hasListener(surface) || getComputedStyle(surface).cursor === 'pointer';
   let scrolled = false;
   for (const block of /** @type {const} */ ([undefined, 'center', 'end', 'start'])) {
-    if (block) surface.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
+    if (block) (imageOf(surface) ?? surface).scrollIntoView({ block, inline: 'center', behavior: 'instant' });
     scrolled ||= !!block;
     let fallback;
-    for (const point of pointsOn(surface)) {
+    for (const point of [...pointsOn(surface), ...pointsAlong(surface)]) {
       const hit = elementAt(point.x, point.y);
       if (!accepts(hit)) continue;
       if (!sparesControls || isOwn(hit)) return { point, scrolled, accepts };

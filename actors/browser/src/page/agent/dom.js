@@ -12,6 +12,7 @@ const UNRENDERED = new Set([
   'desc',
   'head',
   'link',
+  'area',
   'meta',
   'noscript',
   'script',
@@ -129,10 +130,40 @@ export function focusedElement() {
 }
 
 /**
+ * The image that shows an area of an image map.
+ * @param {Element} element
+ */
+export function imageOf(element) {
+  const map = element.localName === 'area' && element.closest('map');
+  return map ? [...document.images].find((image) => image.useMap === `#${map.name}`) : undefined;
+}
+
+/**
+ * @param {HTMLAreaElement} area
+ * @param {DOMRect} image
+ */
+function areaBox(area, image) {
+  const numbers = (area.coords.match(/-?[\d.]+/g) ?? []).map(Number);
+  const [x, y, radius] = numbers;
+  if (numbers.length < 3) return image;
+  const corners = /^circ/i.test(area.shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers;
+  const [xs, ys] = [0, 1].map((axis) => corners.filter((_, index) => index % 2 === axis));
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return new DOMRect(image.x + left, image.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
+}
+
+/**
  * The boxes that an element takes up. One with no box of its own has those of its content.
  * @param {Element} element
  */
 export function boxesOf(element) {
+  const image = imageOf(element);
+  if (image) return [areaBox(/** @type {HTMLAreaElement} */ (element), image.getBoundingClientRect())];
+  if (element instanceof SVGGeometryElement) {
+    // A straight line's box has no thickness.
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return width || height ? [new DOMRect(x - 1, y - 1, width + 2, height + 2)] : [];
+  }
   const solid = (/** @type {Element | Range} */ of) =>
     [...of.getClientRects()].filter((box) => box.width && box.height);
   const own = solid(element);
@@ -144,6 +175,7 @@ export function boxesOf(element) {
 
 /** @param {Element} element */
 export function isVisible(element) {
+  element = imageOf(element) ?? element;
   const style = getComputedStyle(element);
   if (style.visibility !== 'visible' || (style.display !== 'contents' && !element.checkVisibility())) return false;
   return boxesOf(element).length > 0;
@@ -182,4 +214,21 @@ export function referencedBy(element, attribute) {
   const ids = element.getAttribute(attribute)?.split(/\s+/) ?? [];
   const root = /** @type {Document} */ (element.getRootNode());
   return ids.flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
+/**
+ * Folded away, as in a closed accordion, or faded out for good.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+export function isFolded(element, style) {
+  if (style.opacity === '0' && style.pointerEvents === 'none') return true;
+  if (
+    style.overflowY === 'visible' ||
+    /^(inline|contents)$/.test(style.display) ||
+    (element.clientHeight && element.clientWidth)
+  )
+    return false;
+  if (element === document.body || element === document.documentElement || element instanceof SVGElement) return false;
+  return ![...element.children].some((child) => getComputedStyle(child).position === 'fixed');
 }

@@ -114,6 +114,7 @@ export function prepareField({ target, text }) {
     throw new Fault('badFormat', { target: describe(field), wanted: 'a number such as 1234.5' });
   const described = describe(field);
   begin({ target: described.ref, scrolled });
+  if (field === document.body) window.focus();
   field.focus({ preventScroll: true });
   const set = input && setWhole(input, text);
   if (set === undefined) {
@@ -122,7 +123,35 @@ export function prepareField({ target, text }) {
     if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
     else getSelection()?.selectAllChildren(field);
   }
-  return { field: described, set, password: isPassword(field), multiline: !input, empty: !contentOfField(field) };
+  return {
+    field: described,
+    set,
+    password: isPassword(field),
+    multiline: !input,
+    empty: !contentOfField(field),
+    boxed: boxesFrom(field).length > 1,
+  };
+}
+
+/**
+ * The field and those after it, if they take one character each.
+ * @param {Element} field
+ */
+function boxesFrom(field) {
+  const BOX = 'input[maxlength="1"]';
+  const row = field.matches(BOX) ? closest(field, (above) => above.querySelectorAll(BOX).length > 1) : undefined;
+  const boxes = /** @type {HTMLInputElement[]} */ ([...(row?.querySelectorAll(BOX) ?? [])]);
+  return boxes.slice(boxes.findIndex((box) => box === field));
+}
+
+/** @param {{ target: number, index: number }} request */
+export async function focusBox({ target, index }) {
+  // The page moves the focus too, after the last key.
+  await nextTask();
+  const box = boxesFrom(attached(target))[index];
+  box?.focus();
+  box?.select();
+  return !!box;
 }
 
 /** @param {Element} field */
@@ -132,10 +161,11 @@ function contentOfField(field) {
     : /** @type {HTMLElement} */ (field).innerText;
 }
 
-/** @param {{ target: number }} request */
-export async function readField({ target }) {
+/** @param {{ target: number, boxes: boolean }} request */
+export async function readField({ target, boxes }) {
   await nextTask();
   const field = attached(target);
+  if (boxes) return { value: boxesFrom(field).map(contentOfField).join(''), maxLength: boxesFrom(field).length };
   const limit = /** @type {HTMLInputElement} */ (field).maxLength;
   return { value: contentOfField(field), maxLength: limit >= 0 ? limit : null };
 }

@@ -1,8 +1,11 @@
 // Finds the elements that a parsed selector means, through shadow roots.
 
+import { modal } from './covers.js';
 import { describe } from './describe.js';
 import {
   childrenOf,
+  closest,
+  isFolded,
   encloses,
   isFrame,
   isUnrendered,
@@ -15,7 +18,7 @@ import {
 import { nameOf } from './names.js';
 import { Fault, elementOf, refOf } from './refs.js';
 import { checkedState, expandedState, isDisabled, isSelected, levelOf, roleOf } from './roles.js';
-import { contentOf, squeeze } from './text.js';
+import { clip, contentOf, inert, shownText, squeeze } from './text.js';
 
 /** @typedef {{ contains: string } | { exact: string } | { regex: { source: string, flags: string } }} Pattern */
 /** @typedef {{ combinator: string, css: string, filters: Step[] }} Compound */
@@ -46,10 +49,11 @@ const STATE_READERS = {
  * @returns {(text: string | null) => boolean}
  */
 function matcher(pattern) {
-  if ('exact' in pattern) return (text) => squeeze(text) === squeeze(pattern.exact);
+  const typed = (/** @type {string | null} */ text) => squeeze(text).replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+  if ('exact' in pattern) return (text) => typed(text) === typed(pattern.exact);
   if ('contains' in pattern) {
-    const wanted = squeeze(pattern.contains).toLowerCase();
-    return (text) => squeeze(text).toLowerCase().includes(wanted);
+    const wanted = typed(pattern.contains).toLowerCase();
+    return (text) => typed(text).toLowerCase().includes(wanted);
   }
   const regex = new RegExp(pattern.regex.source, pattern.regex.flags.replace(/[gy]/g, ''));
   return (text) => regex.test(squeeze(text));
@@ -221,10 +225,27 @@ export function locate({ steps, first }) {
     scopes = found = tryStep(step, scopes);
   }
   if (!found.length) return { frames: visibleFrames(), resume: 0 };
-  // A hidden twin, such as the mobile copy of a menu, makes nothing ambiguous.
-  const visible = found.length > 1 ? found.filter(isVisible) : found;
-  const matches = (visible.length ? visible : found).slice(0, first ? 1 : undefined);
-  return { matches: matches.slice(0, MOST_LISTED).map(describe), count: matches.length };
+  // A hidden twin, such as the mobile copy of a menu, makes nothing ambiguous. Nor does one behind a modal.
+  const prefer = (/** @type {(element: Element) => boolean} */ wanted) => {
+    if (found.length > 1 && found.some(wanted)) found = found.filter(wanted);
+  };
+  prefer(isVisible);
+  const front = found.length > 1 && modal();
+  if (front) prefer((element) => encloses(front, element));
+  const matches = found.slice(0, first ? 1 : undefined);
+  return {
+    matches: matches.slice(0, MOST_LISTED).map(matches.length > 1 ? describeInPlace : describe),
+    count: matches.length,
+  };
+}
+
+/**
+ * With the words of its row or item, which tell it from its twins.
+ * @param {Element} element
+ */
+function describeInPlace(element) {
+  const item = element.parentElement?.closest('tr,li,article,[role=row],[role=listitem]');
+  return { ...describe(element), within: item ? clip(inert(shownText(item)), 60) : undefined };
 }
 
 /**
@@ -269,7 +290,16 @@ export function shows({ text }) {
     queryDeep(document, 'input:not([type=password],[type=checkbox],[type=radio]),textarea').some(
       (field) => matches(/** @type {HTMLInputElement} */ (field).value) && isVisible(field),
     );
-  const shown = matches(document.body?.innerText) || inField() || inShadow();
+  // innerText includes what is faded out or folded away, such as a toast that waits for its moment.
+  const isAway = (/** @type {Element} */ holder) =>
+    !isVisible(holder) || closest(holder, (above) => isFolded(above, getComputedStyle(above)));
+  const inBody = () => {
+    const holders = matches(document.body?.innerText)
+      ? applyStep({ step: 'text', value: { contains: text } }, [document])
+      : undefined;
+    return !!holders && (!holders.length || !holders.every(isAway));
+  };
+  const shown = inBody() || inField() || inShadow();
   return { shown, frames: shown ? [] : visibleFrames() };
 }
 

@@ -5,9 +5,9 @@ import { aim, aimThrough, boxOf, landed, metrics } from './aim.js';
 import { nextChange, watch } from './changes.js';
 import { learnControls } from './dom.js';
 import { dragByScript, dropOn, isDraggable } from './drag.js';
-import { fileInput, focusOn, focused, inspect, prepareField, reachField, readField } from './fields.js';
+import { fileInput, focusBox, focusOn, focused, inspect, prepareField, reachField, readField } from './fields.js';
 import { locate, shows, similar, visibleFrames } from './locate.js';
-import { findOption, selectNative, selectedLabels } from './options.js';
+import { findOption, selectNative, selectedLabels, surplusOptions } from './options.js';
 import { read } from './read.js';
 import { Fault, attached, continueRefs, elementOf, unusedRef } from './refs.js';
 import { begin, isUntouched, nextFrame, settle } from './settle.js';
@@ -27,7 +27,9 @@ const OPERATIONS = {
   isDraggable,
   fileInput,
   findOption,
+  focusBox,
   focusOn,
+  surplusOptions,
   focused,
   inspect,
   isUntouched,

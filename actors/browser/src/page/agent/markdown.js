@@ -1,11 +1,11 @@
 // Writes rendered content as Markdown blocks.
 
-import { childrenOf, isFrame, isUnrendered } from './dom.js';
-import { valueOf } from './names.js';
+import { childrenOf, isFolded, isFrame, isUnrendered } from './dom.js';
+import { surroundings } from './inline.js';
+import { nameOf, valueOf } from './names.js';
 import { refOf } from './refs.js';
 import { CELLS, TABLES, isLayoutTable, levelOf, roleOf } from './roles.js';
 import { contentOf, squeeze } from './text.js';
-import { isFolded } from './walk.js';
 
 /**
  * @typedef {object} Block
@@ -22,8 +22,6 @@ const MARKS = new Map([
   ['strong', '**'],
   ['i', '*'],
   ['em', '*'],
-  ['del', '~~'],
-  ['s', '~~'],
 ]);
 
 export class Writer {
@@ -135,7 +133,10 @@ export class Writer {
       const raw = element.textContent ?? '';
       if (text) this.inline += `${/^\s/.test(raw) ? ' ' : ''}${marked(text)}${/\s$/.test(raw) ? ' ' : ''}`;
     };
-    if (tag === 'br') this.inline += '\n';
+    const [before, after] = surroundings(element, style);
+    this.inline += before;
+    if (tag === 'svg' && role === 'img') this.inline += nameOf(element, role);
+    else if (tag === 'br') this.inline += '\n';
     else if (element.matches('input,select,textarea'))
       this.inline += ` ${fieldText(/** @type {HTMLInputElement} */ (element), role)} `;
     else if (tag === 'img')
@@ -146,7 +147,7 @@ export class Writer {
     else if (element instanceof HTMLAnchorElement && leadsAway(element) && !element.querySelector('h1,h2,h3,h4,table'))
       wrap((text) => `[${text}](${addressOf(element)})`);
     else this.content(element);
-    if (style.display === 'inline-block' || style.display === 'inline-flex') this.inline += ' ';
+    this.inline += after;
   }
 
   /**

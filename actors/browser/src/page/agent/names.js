@@ -116,7 +116,7 @@ function fromHost(element, naming) {
  * @param {Element} element
  * @param {'::before' | '::after'} side
  */
-function generatedText(element, side) {
+export function generatedText(element, side) {
   const style = getComputedStyle(element, side);
   if (!style.content.includes('"') || style.display === 'none') return '';
   /** @type {string[]} */

@@ -5,7 +5,7 @@ import { describe } from './describe.js';
 import { controlOf, encloses, isVisible, queryDeep, referencedBy } from './dom.js';
 import { announceChange, ensureOperable, fieldOf } from './fields.js';
 import { nameOf } from './names.js';
-import { Fault, attached } from './refs.js';
+import { Fault, attached, elementOf, refOf } from './refs.js';
 import { checkedState, expandedState, isSelected, roleOf } from './roles.js';
 import { begin } from './settle.js';
 import { clip, inert, shownText, squeeze } from './text.js';
@@ -13,6 +13,12 @@ import { clip, inert, shownText, squeeze } from './text.js';
 const OPTION_ROLES =
   '[role=option],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox],[role=treeitem],[role=radio]';
 const MOST_NAMED = 25;
+
+/**
+ * Options that showed while the widget was closed, and so belong to some other one.
+ * @type {Set<Element>}
+ */
+let strangers = new Set();
 
 /**
  * The option with that label or value; failing that, the only one whose label begins with it or holds it as words.
@@ -31,7 +37,7 @@ function pick(options, wanted, labelOf) {
   const asWords = (/** @type {string} */ text) =>
     ` ${text
       .toLowerCase()
-      .replace(/[^\p{L}\p{N}]+/gu, ' ')
+      .replace(/[\s,()[\]]+/g, ' ')
       .trim()} `;
   const partial = lower ? labelled.filter(({ label }) => asWords(label).includes(asWords(lower))) : [];
   return (exact ?? (partial.length === 1 ? partial[0] : undefined))?.option;
@@ -64,8 +70,20 @@ function noSuchOption(control, wanted, labels) {
 export function selectNative({ target, values }) {
   const control = controlOf(attached(target));
   const select = control.closest('select');
+  if (control instanceof HTMLInputElement && control.list && values.length === 1) {
+    const suggestions = [...control.list.options];
+    const option = pick(suggestions, values[0], ({ label, value }) => label || value);
+    if (!option)
+      throw noSuchOption(
+        control,
+        values[0],
+        suggestions.map(({ value }) => value),
+      );
+    return { control: describe(control), suggestion: option.value };
+  }
   if (!select) {
     const field = fieldOf(control);
+    strangers = new Set(expandedState(control) ? [] : queryDeep(document, '[role=option]').filter(isVisible));
     const open = expandedState(control) ?? /^(listbox|menu|radiogroup|tree)$/.test(roleOf(control));
     return {
       control: describe(control),
@@ -115,7 +133,7 @@ function optionsOnShow(control) {
   const searches = [
     () => [control, ...popups].flatMap((scope) => queryDeep(scope, OPTION_ROLES)),
     () => fresh.flatMap((scope) => (scope.matches(OPTION_ROLES) ? scope : queryDeep(scope, OPTION_ROLES))),
-    () => (popups.length ? [] : queryDeep(document, '[role=option]')),
+    () => (popups.length ? [] : queryDeep(document, '[role=option]').filter((option) => !strangers.has(option))),
     () => [...popups, ...fresh].flatMap((scope) => (scope.localName === 'li' ? scope : queryDeep(scope, 'li'))),
   ];
   for (const search of searches) {
@@ -132,7 +150,34 @@ export function findOption({ target, value }) {
   const labelOf = (/** @type {Element} */ option) => nameOf(option, 'option') || shownText(option);
   const option = pick(options, value, labelOf);
   if (!option) throw noSuchOption(control, value, options.map(labelOf));
-  // A second click would undo the choice in a list that takes several.
-  const multiple = !!option.closest('[aria-multiselectable=true]');
-  return { option: describe(option), selected: multiple && (isSelected(option) || checkedState(option) === true) };
+  // In a combobox, aria-selected marks only the highlight. Elsewhere, a second click could undo the choice.
+  return { option: describe(option), selected: roleOf(control) === 'listbox' && isChosen(option) };
+}
+
+/** @param {Element} option */
+function isChosen(option) {
+  return isSelected(option) || checkedState(option) === true;
+}
+
+/**
+ * Of a listbox that states its selection: the options chosen besides these, and whether any of these is not.
+ * @param {{ target: number, wanted: number[] }} request
+ */
+export function surplusOptions({ target, wanted }) {
+  const listbox = attached(target);
+  const options =
+    roleOf(listbox) === 'listbox' && listbox.querySelector('[aria-selected],[aria-checked]')
+      ? queryDeep(listbox, OPTION_ROLES)
+      : [];
+  const isWanted = (/** @type {Element} */ option) => wanted.some((number) => elementOf(number) === option);
+  // A list that was drawn anew has none of the elements that were clicked.
+  const comparable = wanted.every((number) => elementOf(number)?.isConnected);
+  const surplus =
+    comparable && listbox.matches('[aria-multiselectable=true]')
+      ? options.filter((option) => isChosen(option) && !isWanted(option))
+      : [];
+  return {
+    surplus: surplus.slice(0, 100).map(refOf),
+    lacking: options.some((option) => isWanted(option) && !isChosen(option)),
+  };
 }

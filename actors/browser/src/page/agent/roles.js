@@ -38,7 +38,9 @@ const BY_INPUT_TYPE = pairs(
 
 /** @param {Element} element */
 export function isEditingHost(element) {
-  return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
+  if (!(element instanceof HTMLElement) || !element.isContentEditable || element === document.documentElement)
+    return false;
+  return element === document.body || !element.parentElement?.isContentEditable;
 }
 
 /** @param {Element} element */
@@ -69,7 +71,8 @@ function impliedRole(element) {
     case 'th':
       return element.getAttribute('scope') === 'row' ? 'rowheader' : 'columnheader';
     default:
-      if (element.hasAttribute('contenteditable') && isEditingHost(element)) return 'textbox';
+      if ((element.hasAttribute('contenteditable') || element === document.body) && isEditingHost(element))
+        return 'textbox';
       return BY_TAG.get(element.localName) ?? '';
   }
 }

@@ -11,11 +11,16 @@ export function squeeze(text) {
 }
 
 /**
- * One line in which nothing reads as a ref or a cursor.
- * @param {string | null | undefined} text
+ * The text, with nothing left in it that reads as a ref or a cursor.
+ * @param {string} text
  */
+export function disarm(text) {
+  return text.replace(/\b(ref(?==e\d)|cursor(?==\\?"))/g, '$1\\');
+}
+
+/** @param {string | null | undefined} text */
 export function inert(text) {
-  return squeeze(text).replace(/\b(ref(?==e\d)|cursor(?==\\?"))/g, '$1\\');
+  return disarm(squeeze(text));
 }
 
 /**

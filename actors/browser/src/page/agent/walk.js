@@ -2,11 +2,12 @@
 
 import { isRestless, watch } from './changes.js';
 import { bestName, guessName, headOf, scrollMark } from './describe.js';
-import { childrenOf, hasListener, isFrame, isUnrendered, isVisible, shadowOf } from './dom.js';
+import { childrenOf, hasListener, imageOf, isFolded, isFrame, isUnrendered, isVisible, shadowOf } from './dom.js';
+import { surroundings } from './inline.js';
 import { nameOf, valueOf } from './names.js';
 import { refOf } from './refs.js';
 import { CELLS, CONTROLS, LANDMARKS, TABLES, isEditingHost, isLayoutTable, isSelected, roleOf } from './roles.js';
-import { clip, inert, quoted, shownText } from './text.js';
+import { clip, disarm, inert, quoted, shownText } from './text.js';
 
 /**
  * @typedef {object} Line
@@ -19,7 +20,7 @@ import { clip, inert, quoted, shownText } from './text.js';
 /** @typedef {Generator<Line, void>} Lines */
 /**
  * What an element inherits from those around it.
- * @typedef {{ nesting: number, pointer?: boolean, hidden?: boolean, mute?: boolean, pre?: boolean, table?: boolean, restless?: boolean }} Around
+ * @typedef {{ nesting: number, pointer?: boolean, hidden?: boolean, mute?: boolean, pre?: boolean, table?: boolean, restless?: boolean, delegated?: boolean }} Around
  */
 /**
  * Decides whether an element is shown, passed through on the way to a descendant, or left out.
@@ -29,9 +30,10 @@ import { clip, inert, quoted, shownText } from './text.js';
 const GROUPS =
   /^(alert|alertdialog|article|dialog|group|listbox|log|menu|menubar|radiogroup|status|tablist|tabpanel|toolbar|tooltip|tree)$/;
 const LEAVES = /^(audio|canvas|heading|img|meter|progressbar|video)$/;
-const SEPARATORS = /^[\s,.;:|·•»«/()[\]]*$/;
+const SEPARATORS = /^[\s~,.;:|·•»«/()[\]]*$/;
 const DEEPEST = 400;
 const LONGEST_NAME = 200;
+const WIDEST_PADDING = 30;
 const MOST_OPTIONS = 12;
 const SMALLEST_PICTURE = 40;
 
@@ -59,29 +61,17 @@ function* indented(...parts) {
   }
 }
 
-/**
- * Folded away, as in a closed accordion, or faded out for good.
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- */
-export function isFolded(element, style) {
-  if (style.opacity === '0' && style.pointerEvents === 'none') return true;
-  if (
-    style.overflowY === 'visible' ||
-    /^(inline|contents)$/.test(style.display) ||
-    (element.clientHeight && element.clientWidth)
-  )
-    return false;
-  if (element === document.body || element === document.documentElement || element instanceof SVGElement) return false;
-  return ![...element.children].some((child) => getComputedStyle(child).position === 'fixed');
-}
-
 export class Walk {
   /** Inline text that waits for the end of its block. */
   run = '';
   runIsRestless = false;
   /** Elements seen, for an estimate of what remains. */
   visited = 0;
+  /**
+   * For each column of a table's body, how many more rows a cell above takes up.
+   * @type {WeakMap<Node, number[]>}
+   */
+  rowSpans = new WeakMap();
 
   /**
    * @param {import('./describe.js').Detail} detail
@@ -129,6 +119,20 @@ export class Walk {
   }
 
   /**
+   * An element that adds to the text around it.
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {Around} around
+   * @returns {Lines}
+   */
+  *phrase(element, style, around) {
+    const [before, after] = around.hidden || around.mute ? ['', ''] : surroundings(element, style);
+    this.run += before;
+    yield* this.children(element, around);
+    this.run += after;
+  }
+
+  /**
    * The lines inside an element that has a line of its own.
    * @param {Element} parent
    * @param {Around} around
@@ -169,7 +173,7 @@ export class Walk {
     const scripted =
       !around.hidden &&
       !style.cursor.endsWith('-resize') &&
-      (hasListener(element) || element.getAttribute('tabindex') === '0');
+      (outer.delegated || hasListener(element) || element.getAttribute('tabindex') === '0');
     const inviting =
       !around.hidden && ((around.pointer && !outer.pointer) || element.getAttribute('draggable') === 'true');
     // A decoration such as an icon font's glyph.
@@ -186,8 +190,7 @@ export class Walk {
     const own = this.ownLines(element, role, around, { scripted, inviting, mark: scrollMark(element, style) });
     const block = !/^(inline|contents|ruby)/.test(display) || element.localName === 'br';
     if (own || block) yield* this.flush();
-    else if (display === 'inline-block' || display === 'inline-flex') this.run += ' ';
-    yield* own ?? this.children(element, around);
+    yield* own ?? this.phrase(element, style, around);
     if (block) yield* this.flush();
   }
 
@@ -267,7 +270,12 @@ export class Walk {
       const shown = shownText(element);
       if (shown.length > 1 || /\d/.test(shown)) value = name.toLowerCase().includes(shown.toLowerCase()) ? '' : shown;
     }
-    const said = inert(value?.trim().replace(/\r?\n/g, '\\n'));
+    const said = disarm(
+      (value ?? '')
+        .trim()
+        .replace(/\r?\n/g, '\\n')
+        .replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, ' '),
+    );
     const head = headOf(element, role, long ? clip(name, 60) : name, this.detail);
     const rest = this.inside(element, { ...around, mute: !long });
     // A tab's own link, or a button's own icon, adds nothing.
@@ -279,6 +287,10 @@ export class Walk {
         : [...rest].filter((line) => !repeats(line));
     yield { depth: 0, text: head + (said ? `: ${said}` : below.length ? ':' : ''), restless: around.restless };
     if (element instanceof HTMLSelectElement) yield { depth: 1, text: optionsOf(element) };
+    if (element instanceof HTMLImageElement && element.useMap) {
+      const areas = [...document.querySelectorAll('area[href]')].filter((area) => imageOf(area) === element);
+      yield* areas.map((area) => ({ depth: 1, text: headOf(area, 'link', bestName(area, 'link'), this.detail) }));
+    }
     yield* indented(below);
   }
 
@@ -335,6 +347,9 @@ export class Walk {
    * @returns {Lines}
    */
   *clickable(element, around, inviting) {
+    // One listener for a list of plain items serves each of them.
+    if (element.querySelector(':scope > li + li') && !element.querySelector('a,button,input,select,[role]'))
+      return yield* this.inside(element, { ...around, delegated: true });
     const rest = this.inside(element, around);
     const first = peek(rest, 4);
     const words = first
@@ -367,6 +382,9 @@ export class Walk {
     const cells = [];
     const frames = [];
     let { restless } = around;
+    const above = this.rowSpans.get(row.parentNode ?? row) ?? [];
+    const spans = above.map((rows) => rows - 1);
+    this.rowSpans.set(row.parentNode ?? row, spans);
     for (const cell of childrenOf(row)) {
       if (!(cell instanceof Element)) continue;
       const lines = [...this.element(cell, around), ...this.flush()];
@@ -374,7 +392,13 @@ export class Walk {
       frames.push(...lines.filter((line) => line.frame));
       restless ||= lines.some((line) => line.restless);
       const parts = lines.filter((line) => !line.frame && line.text !== 'listitem:');
+      // Empty cells keep the rest under their headers.
+      while (above[cells.length] > 0) cells.push('');
+      const { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
+      const width = Math.min(colSpan, WIDEST_PADDING);
+      for (let column = 0; column < width; column++) spans[cells.length + column] = rowSpan - 1;
       cells.push(parts.map((line) => (line.plain ?? line.text).replaceAll('|', '\\|')).join(' '));
+      if (cell.nextElementSibling) cells.push(...Array(width - 1).fill(''));
     }
     const head = operable || isSelected(row) ? headOf(row, 'row', '', this.detail) : 'row';
     if (cells.some(Boolean)) yield { depth: 0, text: `${head}: ${cells.join(' | ').trim()}`, restless };
@@ -387,7 +411,11 @@ export class Walk {
  * @param {Element} picture
  */
 function isOrnament(picture) {
-  return !nameOf(picture, 'img') && (picture.clientWidth < SMALLEST_PICTURE || picture.clientHeight < SMALLEST_PICTURE);
+  return (
+    !picture.hasAttribute('usemap') &&
+    !nameOf(picture, 'img') &&
+    (picture.clientWidth < SMALLEST_PICTURE || picture.clientHeight < SMALLEST_PICTURE)
+  );
 }
 
 /** @param {HTMLSelectElement} select */

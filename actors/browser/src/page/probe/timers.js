@@ -9,6 +9,7 @@ const LONGEST_WAIT_MS = 1000;
 const FRAME_MS = 20;
 const SLOW_TICK_MS = 250;
 const FRAMES_BEFORE_LOOP = 3;
+const { Error: Trace } = globalThis;
 const { includes, split } = String.prototype;
 const { toString: sourceOf } = Function.prototype;
 
@@ -18,7 +19,7 @@ const timers = sealed(new Map());
 const animationFrames = sealed(new Map());
 
 /**
- * A poll or clock shows itself by a delay that recurs along one chain, or by a callback that names itself.
+ * A poll or clock shows itself by a delay that recurs along one chain, or by a callback that sets itself.
  * @param {Cause} cause
  * @param {Function} callback
  * @param {number} delay
@@ -26,7 +27,13 @@ const animationFrames = sealed(new Map());
 function repeats(cause, callback, delay) {
   const earlier = invoke(split, cause.delays, [` ${delay} `]).length - 1;
   if (delay < SLOW_TICK_MS) return earlier >= (delay > FRAME_MS ? 3 : 10);
-  return earlier > 1 || invoke(includes, invoke(sourceOf, callback, []), [`setTimeout(${callback.name},`]);
+  if (earlier > 1) return true;
+  // A debounce names itself too, but is first set by someone else, and then for what is left of its time.
+  const has = (/** @type {string} */ text, /** @type {string} */ part) => invoke(includes, text, [part]);
+  if (!has(invoke(sourceOf, callback, []), `setTimeout(${callback.name},`)) return false;
+  const { stack = '' } = new Trace();
+  const isRunning = has(stack, `at ${callback.name} (`) || has(stack, `\n${callback.name}@`);
+  return earlier > 0 || (isRunning && cause.delays === ' ');
 }
 
 /**
