@@ -151,7 +151,7 @@ fn note(note: &Note) -> String {
         Note::FileChooser => "The page asks for a file. Give it one with browser_file_upload.".into(),
         Note::Pending(work) => format!("Still pending: {}. browser_wait_for can wait longer.", work.join(", ")),
         Note::Reformatted { field, holds } => format!("{field} rewrote it as {holds}."),
-        Note::PageRecovered => "The page crashed and was reloaded. Cookies and storage are intact; unsent input is lost, and old refs are stale.".into(),
+        Note::PageRecovered => "The page had crashed, and has a new process. Cookies and storage are intact; unsent input is lost, and old refs are stale.".into(),
         Note::ScriptStopped => "The page froze, so its script was stopped.".into(),
         Note::Unseen(error) => format!("The page could not be read afterwards. {}", failure(error)),
         Note::NothingChanged => "Nothing changed on the page.".into(),

@@ -27,6 +27,7 @@ on_each_engine! {
         page.open("<a href='/api?status=204'>Empty</a> <a href='javascript:void 0'>Script</a>");
         assert_has!(page.click("text=Empty"), "Nothing changed");
         assert_has!(page.click("text=Script"), "Nothing changed");
+        assert_has!(page.fail("browser_navigate", json!({ "url": "/api?status=204" })), "no page came of it");
     }
 
     fn an_image_or_frame_that_never_loads_does_not_hold_up_the_page(page) {

@@ -80,8 +80,9 @@ impl Browser {
         }
         let write = async |origin: &OriginState| {
             let script = page::storage("restore", origin);
-            let written = timeout(DATABASE_PATIENCE, self.engine.evaluate_at(&origin.origin, &script)).await;
-            (name(&origin.origin), origin.incomplete, matches!(written, Ok(Ok(done)) if done == "true"))
+            let attempt = async || matches!(timeout(DATABASE_PATIENCE, self.engine.evaluate_at(&origin.origin, &script)).await, Ok(Ok(done)) if done == "true");
+            // The page that writes it can crash like any other, and an origin left empty would be saved as empty.
+            (name(&origin.origin), origin.incomplete, attempt().await || attempt().await)
         };
         let on_the_web = saved.origins.iter().filter(|origin| origin_of(&origin.origin).is_some());
         for (origin, incomplete, written) in

@@ -35,7 +35,17 @@ impl Turn<'_> {
         let stayed = self
             .journal()
             .read(|state| state.tab(&tab).is_some_and(|tab| tab.committed.is_none_or(|at| at < self.began)));
-        Ok(if downloaded && stayed { Show::Nothing } else { Show::Page })
+        let elsewhere = |url: &str| {
+            self.journal()
+                .read(|state| state.tab(&tab).is_some_and(|tab| tab.url.split('#').next() != url.split('#').next()))
+        };
+        match &to {
+            _ if stayed && downloaded => Ok(Show::Nothing),
+            Navigation::To(to) if stayed && elsewhere(to) && to != "about:blank" => {
+                Err(Error::Navigation { url: url(), reason: "no page came of it, so the tab is where it was".into() })
+            }
+            _ => Ok(Show::Page),
+        }
     }
 
     /// Loads the page again if its process has died, unless the action is about to leave it anyway.
@@ -47,15 +57,18 @@ impl Turn<'_> {
             return Ok(());
         };
         self.notes.push(Note::PageRecovered);
-        self.journal().write_tab(&tab, |tab| (tab.dialog, tab.crashed) = (None, false));
-        let leaving = matches!(action, Action::Navigate(Navigation::To(_)) | Action::Tabs(Tabs::Close(_)));
+        self.journal().write_tab(&tab, |tab| tab.dialog = None);
+        if matches!(action, Action::Navigate(Navigation::To(_)) | Action::Tabs(Tabs::Close(_))) {
+            return Ok(());
+        }
         // Not a reload, which would send a form again.
-        let to = Navigation::To(if leaving || url.is_empty() { "about:blank".into() } else { url });
+        let to = Navigation::To(if url.is_empty() { "about:blank".into() } else { url });
         let reload = async |turn: &mut Self| {
             turn.agent
                 .allowing(turn.settings().timeout_navigation)
                 .bounded(turn.agent.engine.navigate(&tab, &to))
                 .await?;
+            turn.arrive(&tab.top()).await?;
             turn.settle(&tab.top(), false).await
         };
         self.watching(reload).await
@@ -77,7 +90,12 @@ impl Turn<'_> {
             matches!(agent.bounded(engine.evaluate(&top, World::Agent, "''")).await, Err(Error::Unresponsive { .. }))
         };
         // Where a script cannot be stopped, the whole browser has to go, so the page gets longer to come round.
-        if is_frozen(&self.agent.impatient()).await && !self.stop_scripts().await && is_frozen(&self.agent).await {
+        let alive = self.journal().read(|state| state.tab(&top.tab).is_some_and(|tab| !tab.crashed));
+        if alive
+            && is_frozen(&self.agent.impatient()).await
+            && !self.stop_scripts().await
+            && is_frozen(&self.agent).await
+        {
             return Err(Error::Abandoned);
         }
         Ok(())

@@ -125,6 +125,11 @@ impl Targets {
                 let gone: runtime::EventExecutionContextDestroyed = event.params()?;
                 self.contexts.retain(|_, context| context.unique_id != gone.execution_context_unique_id);
             }
+            "Inspector.targetCrashed"
+                if let Some(hidden) = event.session.filter(|session| !self.targets.contains_key(*session)) =>
+            {
+                self.browser.rpc.fail_session(hidden, &Error::Crashed);
+            }
             "Fetch.requestPaused" => storage::answer_blankly(&self.browser, event)?,
             "Runtime.executionContextsCleared" => self.forget_contexts(event.session),
             "Browser.downloadWillBegin" | "Browser.downloadProgress" => self.download(event)?,
