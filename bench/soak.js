@@ -54,7 +54,15 @@ async function signIn(client, user) {
 
 async function chaos() {
   const server = await Server.overHttp([TROUPE, '--max-browsers', values.clients]);
-  const counts = { calls: 0, interrupted: 0, browsersKilled: 0, renderersKilled: 0, clientsDropped: 0, slowestMs: 0 };
+  const counts = {
+    calls: 0,
+    interrupted: 0,
+    crashLoops: 0,
+    browsersKilled: 0,
+    renderersKilled: 0,
+    clientsDropped: 0,
+    slowestMs: 0,
+  };
   /** @type {{ calls: number, serverMB: number, descriptors: number }[]} */
   const samples = [];
   const fate = randomNumbers(0);
@@ -77,6 +85,8 @@ async function chaos() {
     users.map(async (user, index) => {
       const choose = randomNumbers(index + 1);
       let client = await connect(user);
+      // After several crashes in a row, the server leaves the page closed and says so.
+      let blank = false;
       /** @type {[string, object, RegExp][]} */
       const steps = [
         ['browser_navigate', { url: `${site}/home` }, new RegExp(`Welcome ${user}`)],
@@ -94,7 +104,7 @@ async function chaos() {
             descriptors: descriptors(server.pid),
           });
         if (number % CALLS_PER_KILL === 0) strike();
-        const [tool, given, expected] = steps[choose(steps.length)];
+        const [tool, given, expected] = steps[blank ? 0 : choose(steps.length)];
         const start = performance.now();
         const pending = client.attempt(tool, given);
         if (choose(100) === 0) {
@@ -112,9 +122,12 @@ async function chaos() {
           [],
           `${user} got: ${text}`,
         );
-        const interrupted = failed || text.includes('could not be read afterwards');
+        const looped = text.includes('may be the cause');
+        if (looped) counts.crashLoops++;
+        const interrupted = failed || looped || text.includes('could not be read afterwards');
         assert.match(text, interrupted ? /crashed|did not start/ : expected);
         if (interrupted) counts.interrupted++;
+        blank = looped || (blank && interrupted);
       }
     }),
   );

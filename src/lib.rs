@@ -37,6 +37,10 @@ fn run() -> anyhow::Result<()> {
             None => server::run(config).await,
             Some(Command::Doctor) => commands::doctor(&config).await,
             Some(Command::Install) => commands::install(&config).await,
+            Some(Command::Config) => {
+                config.layout(Vec::new())?;
+                Ok(std::io::Write::write_all(&mut std::io::stdout(), config.listing().as_bytes())?)
+            }
         }
     })
 }

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use troupe_actors::Threads;
 use troupe_actors::metrics::{Answered, Draining, Meters, Metrics, Series};
-use troupe_actors::pool::{Cool, Pool};
+use troupe_actors::pool::{Cool, Layout, Pools};
 use troupe_actors::registry::{Drain, EndAll, SessionRegistry};
 use troupe_actors::session::Services;
 use troupe_actors::store::Files;
@@ -39,19 +39,27 @@ pub struct Server {
     pub requests: TaskTracker,
     /// Cancelled when a shutdown begins.
     pub stopping: CancellationToken,
-    pool: Addr<Pool>,
+    pub pools: Addr<Pools>,
+    pub layout: Arc<Layout>,
 }
 
 impl Server {
-    fn start(config: Config) -> Result<Arc<Self>> {
-        let (flags, meters) = (&config.flags, Series::new());
+    fn start(config: Config, own_ports: Vec<u16>) -> Result<Arc<Self>> {
+        let (flags, meters, layout) = (&config.flags, Series::new(), Arc::new(config.layout(own_ports)?));
         let shared = flags.http.port.is_some();
-        let settings = config.browser();
+        let settings = &layout.instance(layout.anywhere()).settings;
         if !settings.sandbox && !flags.browser.no_sandbox {
             tracing::warn!("Running as root, so Chromium's sandbox is off");
         }
+        let instances = layout.pools.iter().flat_map(|pool| &pool.instances);
+        let ignored = instances.flat_map(|instance| {
+            instance.settings.ignored().into_iter().map(|what| (instance.settings.engine.name(), what))
+        });
+        for (engine, what) in ignored.collect::<std::collections::BTreeSet<_>>() {
+            tracing::warn!("Ignored {what} for {engine}, which cannot do that");
+        }
         tokio::task::spawn_blocking(troupe_browser::sweep_abandoned_folders);
-        let (workspace, initial_state) = (config.workspace()?, Arc::new(config.initial_state()?));
+        let workspace = config.workspace()?;
         for (name, value) in [
             ("body_bytes", flags.limits.max_body_bytes.get()),
             ("history", settings.max_history),
@@ -64,15 +72,20 @@ impl Server {
 
         let threads =
             Threads::start(if shared { std::thread::available_parallelism().map_or(1, usize::from) } else { 0 });
-        let keeps_spare = shared && settings.headless;
-        let pool =
-            Pool::new(Arc::new(settings), config.max_browsers(), keeps_spare, threads.clone(), meters.clone()).start();
+        let pools = Pools::new(
+            layout.clone(),
+            shared || layout.is_named,
+            flags.limits.health_interval,
+            threads.clone(),
+            meters.clone(),
+        )
+        .start();
         let blobs = Blobs::start(config.blobs(), meters.clone());
         let services = Services {
-            pool: pool.clone(),
+            pools: pools.clone(),
+            layout: layout.clone(),
             files: Files { blobs: blobs.clone(), workspace },
-            profiles: config.data_dir().join("profiles"),
-            initial_state,
+            profiles: flags.data_dir().join("profiles"),
             meters: meters.clone(),
             limits: config.session_limits(),
         };
@@ -81,7 +94,7 @@ impl Server {
         let metrics = Metrics::new(meters.clone()).start();
         let (requests, stopping) = Default::default();
         Ok(Arc::new(Self {
-            catalog: Catalog::new(),
+            catalog: Catalog::new(&flags.tools.caps, layout.clone()),
             config,
             registry,
             metrics,
@@ -89,7 +102,8 @@ impl Server {
             blobs,
             requests,
             stopping,
-            pool,
+            pools,
+            layout,
         }))
     }
 
@@ -118,7 +132,7 @@ impl Server {
         self.requests.close();
         let _ = timeout(grace, self.requests.wait()).await;
         let close = async {
-            let (closing, _) = tokio::join!(self.registry.send(EndAll), self.pool.send(Cool));
+            let (closing, _) = tokio::join!(self.registry.send(EndAll), self.pools.send(Cool));
             if let Ok(closing) = closing {
                 closing.wait().await;
             }
@@ -150,7 +164,9 @@ pub async fn run(config: Config) -> Result<()> {
     let _ = rustix::process::setrlimit(rustix::process::Resource::Nofile, raised);
     // A port that is taken stops the start before any browser does.
     match transport::http::Listeners::bind(&config.flags)? {
-        Some(listeners) => transport::http::serve(Server::start(config)?, listeners, signalled).await,
-        None => transport::stdio::serve(Server::start(config)?, signalled).await,
+        Some(listeners) => {
+            transport::http::serve(Server::start(config, listeners.ports()?)?, listeners, signalled).await
+        }
+        None => transport::stdio::serve(Server::start(config, Vec::new())?, signalled).await,
     }
 }

@@ -12,6 +12,8 @@ pub enum Refusal {
     QueueFull(usize),
     #[error("The server is busy: all {browsers} browsers stayed in use for {} s (--max-browsers). Try again later.", waited.as_secs_f32())]
     Busy { browsers: usize, waited: Duration },
+    #[error("Pool '{pool}' is busy: no instance for this call came free in {} s (--timeout-queue). Try again later.", waited.as_secs_f32())]
+    PoolBusy { pool: String, waited: Duration },
     #[error("The call was stopped after {} s (--timeout-call).", .0.as_secs_f32())]
     Overdue(Duration),
     #[error("The browser crashed {crashes} times in a row. Try again in {} s.", pause.as_secs() + 1)]

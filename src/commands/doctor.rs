@@ -4,29 +4,37 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use troupe_browser::{Browser, EngineKind, Settings, find_browser};
+use troupe_browser::{Browser, EngineKind, Home, Settings, find_browser};
 
 use crate::VERSION;
 use crate::config::Config;
 
 pub async fn doctor(config: &Config) -> Result<()> {
-    let chosen = config.browser();
+    let chosen = config.browser()?;
     println!(
         "Troupe {VERSION}\nData folder: {}\nBrowsers at once: {}",
-        config.data_dir().display(),
-        config.max_browsers()
+        config.flags.data_dir().display(),
+        config.layout(Vec::new())?.max_browsers
     );
     println!("Chromium's sandbox: {}\n", if chosen.sandbox { "on" } else { "off (root, or --no-sandbox)" });
     let mut works = false;
     for engine in EngineKind::ALL {
         let is_chosen = engine == chosen.engine;
-        let settings =
-            Settings { engine, executable: chosen.executable.clone().filter(|_| is_chosen), ..chosen.clone() };
-        let (status, detail) = match find_browser(&settings) {
+        let settings = Settings {
+            engine,
+            executable: chosen.executable.clone().filter(|_| is_chosen),
+            home: if is_chosen { chosen.home.clone() } else { Home::Process },
+            ..chosen.clone()
+        };
+        let place = match &settings.home {
+            Home::Remote { endpoint, .. } => Ok(endpoint.origin().ascii_serialization()),
+            _ => find_browser(&settings).map(|found| found.path.display().to_string()),
+        };
+        let (status, detail) = match place {
             Err(missing) => ("missing", missing.to_string()),
-            Ok(found) => match trial(settings).await {
-                Ok(report) => ("ok", format!("{}: {report}", found.path.display())),
-                Err(error) => ("failed", format!("{}: {error}", found.path.display())),
+            Ok(place) => match trial(settings).await {
+                Ok(report) => ("ok", format!("{place}: {report}")),
+                Err(error) => ("failed", format!("{place}: {error}")),
             },
         };
         works |= is_chosen && status == "ok";

@@ -36,7 +36,7 @@ pub async fn install(config: &Config) -> Result<()> {
             )
         })?;
 
-    let folder = config.browser().install_dir;
+    let folder = config.browser()?.install_dir;
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     println!("Downloading Chromium's headless shell {version} from {url}");
     let archive = download(&client, url, &folder).await.with_context(|| format!("cannot download {url}"))?;

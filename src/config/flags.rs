@@ -7,7 +7,10 @@ use std::time::Duration;
 use clap::{Args, Parser, ValueEnum};
 use tracing::level_filters::LevelFilter;
 use troupe_actors::store::profiles::ProfileName;
-use troupe_browser::{EngineKind, Size};
+
+use super::browser::Browser;
+use super::values::{choice, millis, positive, some_millis};
+use crate::tools::Capability;
 
 const INSTALL_INDEX: &str =
     "https://googlechromelabs.github.io/chrome-for-testing/last-known-good-versions-with-downloads.json";
@@ -34,6 +37,8 @@ pub struct Flags {
     #[command(flatten)]
     pub http: Http,
     #[command(flatten)]
+    pub tools: Tools,
+    #[command(flatten)]
     pub browser: Browser,
     #[command(flatten)]
     pub state: State,
@@ -49,6 +54,8 @@ pub enum Command {
     Doctor,
     /// Download a headless Chromium.
     Install,
+    /// Print the settings in effect, and where each came from.
+    Config,
 }
 
 #[derive(Clone, Debug, Args)]
@@ -85,35 +92,11 @@ pub struct Http {
 }
 
 #[derive(Clone, Debug, Args)]
-#[command(next_help_heading = "Browser")]
-pub struct Browser {
-    /// chromium, chrome, msedge, firefox or webkit.
-    #[arg(long = "browser", id = "engine", value_name = "NAME", default_value = "chromium")]
-    pub engine: EngineKind,
-    /// The browser to run [default: found on this machine].
-    #[arg(long, value_name = "PATH")]
-    pub executable_path: Option<PathBuf>,
-    /// Run without a window. This is the default.
-    #[arg(long, overrides_with = "headed")]
-    pub headless: bool,
-    /// Show the browser's window.
-    #[arg(long, overrides_with = "headless")]
-    pub headed: bool,
-    /// Turn off Chromium's sandbox, which is off anyway for root.
-    #[arg(long)]
-    pub no_sandbox: bool,
-    /// The size of a new tab.
-    #[arg(long, value_name = "WxH", default_value = "1280x720")]
-    pub viewport_size: Size,
-    /// How long an action waits for its element.
-    #[arg(long, value_name = "MS", default_value = "5000", value_parser = millis)]
-    pub timeout_action: Duration,
-    /// How long a page may take to arrive. Also the default for scripts and waits.
-    #[arg(long, value_name = "MS", default_value = "30000", value_parser = some_millis)]
-    pub timeout_navigation: Duration,
-    /// How long an action waits for the work that it caused.
-    #[arg(long, value_name = "MS", default_value = "3000", value_parser = millis)]
-    pub timeout_settle: Duration,
+#[command(next_help_heading = "Tools")]
+pub struct Tools {
+    /// Optional groups of tools.
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = choice::<Capability>)]
+    pub caps: Vec<Capability>,
 }
 
 #[derive(Clone, Debug, Args)]
@@ -125,9 +108,6 @@ pub struct State {
     /// Keep the stdio session's state in session.json in this folder.
     #[arg(long, value_name = "DIR")]
     pub state_dir: Option<PathBuf>,
-    /// A Playwright storageState file that new sessions start from.
-    #[arg(long, value_name = "FILE")]
-    pub storage_state: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Args)]
@@ -145,6 +125,9 @@ pub struct Files {
     /// The largest blob.
     #[arg(long, value_name = "MB", default_value = "500", value_parser = positive)]
     pub blob_max_size_mb: f64,
+    /// The size from which a screenshot becomes a blob.
+    #[arg(long, value_name = "KB", default_value = "50")]
+    pub blob_size_threshold_kb: usize,
     /// The size of all blobs together.
     #[arg(long, value_name = "MB", default_value = "5000", value_parser = positive)]
     pub blob_quota_mb: f64,
@@ -159,9 +142,12 @@ pub struct Files {
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
-    /// Browsers running at once [default: one for each 400 MB of memory].
+    /// Browsers running at once [default: the pools' instances, or one for each 400 MB of memory].
     #[arg(long, value_name = "N")]
     pub max_browsers: Option<NonZeroUsize>,
+    /// The time between checks that each browser still answers.
+    #[arg(long, value_name = "MS", default_value = "20000", value_parser = some_millis)]
+    pub health_interval: Duration,
     /// How long a call waits for a free browser.
     #[arg(long, value_name = "MS", default_value = "180000", value_parser = millis)]
     pub timeout_queue: Duration,
@@ -198,21 +184,4 @@ pub struct Limits {
     /// The longest reply. What is cut stays reachable by cursor.
     #[arg(long, value_name = "N", default_value = "24000", value_parser = clap::value_parser!(u32).range(500..))]
     pub max_reply_chars: u32,
-}
-
-fn millis(text: &str) -> Result<Duration, String> {
-    let count: u32 = text.trim().replace('_', "").parse().map_err(|_| "expected a whole number of milliseconds")?;
-    Ok(Duration::from_millis(count.into()))
-}
-
-fn some_millis(text: &str) -> Result<Duration, String> {
-    Some(millis(text)?).filter(|time| !time.is_zero()).ok_or_else(|| "expected more than 0 milliseconds".into())
-}
-
-fn positive(text: &str) -> Result<f64, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|number| (1e-6..1e9).contains(number))
-        .ok_or_else(|| "expected a number above 0".into())
 }

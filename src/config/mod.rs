@@ -1,113 +1,145 @@
 //! The effective settings: a flag, then a variable, then the configuration file, then the default.
 
+mod browser;
 mod flags;
+mod inherited;
+mod listing;
+mod pools;
+mod resolve;
 mod sources;
+mod values;
 
 use std::collections::HashSet;
-use std::error::Error;
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-use clap::parser::ValueSource;
-use clap::{CommandFactory, Parser};
+use anyhow::{Context, Result, ensure};
+use clap::{ArgMatches, CommandFactory};
 use etcetera::BaseStrategy;
 use troupe_actors::metrics::memory;
+use troupe_actors::pool::{Layout, Pool};
 use troupe_actors::session::Limits;
 use troupe_actors::store::Workspace;
 use troupe_actors::store::blobs::BlobSettings;
-use troupe_actors::store::profiles::{Profile, parse_state};
-use troupe_browser::{SavedState, Settings};
+use troupe_actors::store::profiles::Profile;
+use troupe_browser::{Home, Settings};
 
+use self::browser::Surroundings;
 pub use self::flags::{Command, Flags};
-use self::sources::Given;
+use self::pools::PoolConfig;
+use self::resolve::{Resolved, resolve};
+use self::sources::{Given, Scope, Variables};
+pub use self::values::header as parse_header;
 
 const IDLE_TIMEOUT_OVER_HTTP: Duration = Duration::from_secs(15 * 60);
 const MEMORY_PER_BROWSER: u64 = 400 << 20;
 
 #[derive(Debug)]
 pub struct Config {
-    pub flags: Flags,
+    server: Resolved,
+    pools: Vec<PoolConfig>,
     pub warnings: Vec<String>,
 }
 
-/// Flags that are each other's opposite, and so one setting.
-fn setting_of(key: &str) -> &str {
-    if key == "headed" { "headless" } else { key }
+impl std::ops::Deref for Config {
+    type Target = Resolved;
+
+    fn deref(&self) -> &Resolved {
+        &self.server
+    }
 }
 
-impl Config {
-    pub fn load() -> Result<Self> {
-        let command = Flags::command();
-        let matches = command.clone().get_matches();
-        let typed = command
-            .get_arguments()
-            .filter(|flag| matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine));
-        let mut settled: HashSet<_> =
-            typed.filter_map(|flag| flag.get_long()).map(|key| setting_of(key).to_owned()).collect();
-
-        let mut given = sources::from_variables(&sources::variables());
-        let file = matches.get_one::<PathBuf>("config").cloned();
-        if let Some(file) =
-            file.or_else(|| Some(given.iter().find(|given| given.key == "config")?.values.first()?.into()))
-        {
-            given.extend(sources::from_file(&file)?);
-        }
-        let (mut arguments, mut warnings) = (vec![OsString::from("troupe")], Vec::new());
-        for setting in given {
-            match command.get_arguments().find(|flag| flag.get_long() == Some(&setting.key)) {
-                Some(flag) if settled.insert(setting_of(&setting.key).to_owned()) => {
-                    arguments.extend(as_arguments(flag, &setting)?.into_iter().map(OsString::from))
-                }
-                Some(_) => {}
-                None if setting.strict => bail!("{} is not a setting. `troupe --help` lists them", setting.source),
-                None => warnings.push(format!("Ignored {}, which is not a setting", setting.source)),
-            }
-        }
-        arguments.extend(std::env::args_os().skip(1));
-        Ok(Self { flags: Flags::try_parse_from(arguments)?, warnings })
-    }
-
+impl Flags {
     pub fn data_dir(&self) -> PathBuf {
         let platform = || {
             etcetera::base_strategy::choose_native_strategy()
                 .map_or_else(|_| std::env::temp_dir(), |folders| folders.data_dir())
                 .join("troupe")
         };
-        self.flags.data_dir.clone().unwrap_or_else(platform)
+        self.data_dir.clone().unwrap_or_else(platform)
+    }
+}
+
+impl Config {
+    pub fn load() -> Result<Self> {
+        Self::from_sources(&Flags::command().get_matches(), &sources::variables())
     }
 
-    pub fn browser(&self) -> Settings {
-        let Flags { browser, limits, .. } = &self.flags;
-        Settings {
-            engine: browser.engine,
-            executable: browser.executable_path.clone(),
-            install_dir: self.data_dir().join("browsers"),
-            headless: !browser.headed,
-            sandbox: !browser.no_sandbox && !rustix::process::geteuid().is_root(),
-            viewport: browser.viewport_size,
-            timeout_action: browser.timeout_action,
-            timeout_navigation: browser.timeout_navigation,
-            timeout_settle: browser.timeout_settle,
-            max_reply_chars: limits.max_reply_chars as usize,
-            max_tabs: limits.max_tabs.get(),
-            max_nesting: limits.max_nesting.into(),
-            max_history: limits.max_history.get(),
+    fn from_sources(matches: &ArgMatches, variables: &Variables) -> Result<Self> {
+        let mut given = sources::from_command_line(&Flags::command(), matches);
+        let of_pool_proxy = inherited::of_pool_proxy(variables)?;
+        let replaces_pool_proxy = !of_pool_proxy.is_empty();
+        given.extend(sources::from_variables(variables).chain(of_pool_proxy).chain(inherited::plain(variables)));
+        if let Some(file) = given.iter().find(|setting| setting.key == "config").map(|setting| setting.values.concat())
+        {
+            given.extend(sources::from_file(file.as_ref())?);
         }
+        let has = |given: &[Given], key: &str| {
+            given.iter().any(|setting| setting.key == key && setting.scope == Scope::Global)
+        };
+        if replaces_pool_proxy {
+            given.extend(inherited::pool_proxy_defaults(has(&given, "device")));
+        }
+        if !given.iter().any(|setting| matches!(setting.key.as_str(), "proxy-server" | "cdp-endpoint")) {
+            given.extend(inherited::machine_proxy(variables));
+        }
+        // There is one list of tools, so it has what any pool asks for.
+        let of_pools: Vec<_> =
+            given.extract_if(.., |setting| setting.key == "caps" && setting.scope != Scope::Global).collect();
+        let (global, scoped): (Vec<_>, _) = given.into_iter().partition(|setting| setting.scope == Scope::Global);
+
+        let mut warnings = Vec::new();
+        let mut server = resolve(&global, &mut warnings)?;
+        for caps in &of_pools {
+            server.flags.tools.caps.extend(resolve([caps], &mut warnings)?.flags.tools.caps);
+        }
+        server.flags.command = matches.get_one("command").copied();
+        Ok(Self { pools: pools::gather(scoped, &mut warnings)?, server, warnings })
     }
 
-    pub fn max_browsers(&self) -> usize {
-        self.flags
-            .limits
-            .max_browsers
-            .map_or_else(|| (memory::available() / MEMORY_PER_BROWSER).max(1) as usize, usize::from)
+    /// The server's own, whatever its pools have.
+    pub fn browser(&self) -> Result<Settings> {
+        Ok(Settings::clone(&self.flags.instance(None, &Surroundings::default())?.settings))
+    }
+
+    /// Pages are kept from `own_ports`.
+    pub fn layout(&self, own_ports: Vec<u16>) -> Result<Layout> {
+        let (around, limit) = (Surroundings { own_ports, ..Surroundings::default() }, self.flags.limits.max_browsers);
+        let build =
+            |pool: &PoolConfig| pool.build(&self.server, &around).with_context(|| format!("pool {}", pool.name));
+        let mut pools = self.pools.iter().map(build).collect::<Result<Vec<_>>>()?;
+        if pools.is_empty() {
+            let instance = self.flags.instance(None, &around)?;
+            let by_memory = || (memory::available() / MEMORY_PER_BROWSER).max(1) as usize;
+            let size = if matches!(instance.settings.home, Home::Folder(_)) {
+                1
+            } else {
+                limit.map_or_else(by_memory, usize::from)
+            };
+            let size = size.min(self.flags.limits.max_sessions.get());
+            pools.push(Pool { name: "default".into(), description: String::new(), instances: vec![instance; size] });
+        }
+        let (instances, mut folders) = (pools.iter().flat_map(|pool| &pool.instances), HashSet::new());
+        for instance in instances.clone() {
+            if let Home::Folder(folder) = &instance.settings.home {
+                ensure!(
+                    folders.insert(folder),
+                    "--user-data-dir {} is set for several instances, and each needs its own",
+                    folder.display()
+                );
+            }
+        }
+        Ok(Layout {
+            max_browsers: instances.count().min(limit.map_or(usize::MAX, usize::from)),
+            default: self.pools.iter().position(|pool| pool.is_default).unwrap_or_default(),
+            is_named: !self.pools.is_empty(),
+            pools,
+        })
     }
 
     pub fn session_limits(&self) -> Limits {
-        let Flags { limits, http, browser, .. } = &self.flags;
-        // Someone may be working in a headed browser.
-        let parking = |after: Duration| Some(after).filter(|after| !after.is_zero() && !browser.headed);
+        let Flags { limits, http, .. } = &self.flags;
+        let parking = |after: Duration| Some(after).filter(|after| !after.is_zero());
         Limits {
             queued_calls: limits.max_queued_calls.get(),
             reply_chars: limits.max_reply_chars as usize,
@@ -127,16 +159,11 @@ impl Config {
         state.profile.clone().map(Profile::Named).or(file.map(Profile::File))
     }
 
-    pub fn initial_state(&self) -> Result<SavedState> {
-        let Some(path) = &self.flags.state.storage_state else { return Ok(SavedState::default()) };
-        sources::read_text(path).and_then(|text| Ok(parse_state(&text, path)?)).context("--storage-state")
-    }
-
     pub fn blobs(&self) -> BlobSettings {
         let files = &self.flags.files;
         let bytes = |megabytes: f64| (megabytes * f64::from(1 << 20)) as u64;
         BlobSettings {
-            root: files.blob_storage_root.clone().unwrap_or_else(|| self.data_dir().join("blobs")),
+            root: files.blob_storage_root.clone().unwrap_or_else(|| self.flags.data_dir().join("blobs")),
             ttl: Duration::from_secs_f64(files.blob_ttl_hours * 3600.0),
             largest: bytes(files.blob_max_size_mb),
             quota: bytes(files.blob_quota_mb),
@@ -157,29 +184,4 @@ impl Config {
         };
         root.map(open).transpose()
     }
-}
-
-/// A setting as it would be typed, checked alone so that an error can say where it came from.
-fn as_arguments(flag: &clap::Arg, Given { key, values, source, .. }: &Given) -> Result<Vec<String>> {
-    if !flag.get_action().takes_values() {
-        let on = match values.concat().to_lowercase().as_str() {
-            "true" | "yes" | "on" | "1" => true,
-            "false" | "no" | "off" | "0" => false,
-            other => bail!("{other:?} is not valid for {source}: expected true or false"),
-        };
-        return Ok(match (key.as_str(), on) {
-            ("headless", false) => vec!["--headed".into()],
-            (_, true) => vec![format!("--{key}")],
-            (_, false) => Vec::new(),
-        });
-    }
-    let arguments: Vec<_> = values.iter().map(|value| format!("--{key}={value}")).collect();
-    if let Err(error) = Flags::try_parse_from(["troupe"].into_iter().chain(arguments.iter().map(String::as_str))) {
-        let choices = || {
-            flag.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect::<Vec<_>>().join(", ")
-        };
-        let reason = error.source().map_or_else(|| format!("expected one of {}", choices()), ToString::to_string);
-        bail!("{:?} is not valid for {source}: {reason}", values.join(","));
-    }
-    Ok(arguments)
 }

@@ -3,17 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-/// Variables of the servers that Troupe replaces, with the flags that they stand for.
-const INHERITED: &[(&str, &str)] = &[
-    ("CHROME_EXECUTABLE_PATH", "executable-path"),
-    ("STATE_DIR", "state-dir"),
-    ("BLOB_STORAGE_ROOT", "blob-storage-root"),
-    ("BLOB_MAX_SIZE_MB", "blob-max-size-mb"),
-    ("BLOB_TTL_HOURS", "blob-ttl-hours"),
-    ("BLOB_CLEANUP_INTERVAL_MINUTES", "blob-cleanup-interval-minutes"),
-];
+/// The source of what was typed.
+pub const FLAG: &str = "the command line";
+
+/// By name in capitals, the value and where it came from.
+pub type Variables = BTreeMap<String, (String, String)>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scope {
+    Global,
+    Pool(String),
+    Instance(String, usize),
+}
 
 /// One setting, as it was given.
 #[derive(Clone, Debug)]
@@ -24,6 +27,19 @@ pub struct Given {
     pub source: String,
     /// An unknown key is a mistake, and not just someone else's variable.
     pub strict: bool,
+    pub scope: Scope,
+}
+
+impl Given {
+    pub fn of_variable(key: &str, (value, source): &(String, String)) -> Self {
+        Self {
+            key: key.into(),
+            values: vec![value.clone()],
+            source: source.clone(),
+            strict: false,
+            scope: Scope::Global,
+        }
+    }
 }
 
 /// `max_browsers`, `MAX_BROWSERS` and `maxBrowsers` all name `max-browsers`.
@@ -82,8 +98,8 @@ fn dotenv_value(value: &str) -> String {
     }
 }
 
-/// Every variable, by its name in capitals, with its value and where it came from. Real ones win over `.env`.
-pub fn variables() -> BTreeMap<String, (String, String)> {
+/// Real ones win over `.env`.
+pub fn variables() -> Variables {
     let mut found = BTreeMap::new();
     let dotenv = Path::new(".env");
     // The file may be another program's, so what cannot be read is left alone.
@@ -99,35 +115,61 @@ pub fn variables() -> BTreeMap<String, (String, String)> {
     found
 }
 
-/// Troupe's own variables, then those that it inherits.
-pub fn from_variables(variables: &BTreeMap<String, (String, String)>) -> Vec<Given> {
-    let given = |key: String, (value, source): &(String, String)| Given {
-        key,
-        values: vec![value.clone()],
-        source: source.clone(),
-        strict: false,
+pub fn from_command_line(command: &clap::Command, matches: &clap::ArgMatches) -> Vec<Given> {
+    let typed = |flag: &clap::Arg| {
+        let id = Some(flag.get_id().as_str())
+            .filter(|id| matches.value_source(id) == Some(clap::parser::ValueSource::CommandLine))?;
+        let values = matches.get_raw(id)?.map(|value| value.to_string_lossy().into_owned()).collect();
+        Some(Given { key: flag.get_long()?.into(), values, source: FLAG.into(), strict: true, scope: Scope::Global })
     };
-    let own = variables.iter().filter_map(|(name, found)| Some(given(key_of(name.strip_prefix("TROUPE_")?), found)));
-    own.chain(INHERITED.iter().filter_map(|(name, key)| Some(given((*key).into(), variables.get(*name)?)))).collect()
+    command.get_arguments().filter_map(typed).collect()
 }
 
+pub fn from_variables(variables: &Variables) -> impl Iterator<Item = Given> {
+    variables.iter().filter_map(|(name, found)| Some(Given::of_variable(&key_of(name.strip_prefix("TROUPE_")?), found)))
+}
+
+/// A pool's settings are in the table `[pools.NAME]`, and an instance's in `[pools.NAME.ID]`.
 pub fn from_file(path: &Path) -> Result<Vec<Given>> {
-    let table: toml::Table =
-        read_text(path)?.parse().with_context(|| format!("{} is not valid TOML", path.display()))?;
-    let setting = |(name, value): (&String, &toml::Value)| {
-        let source = format!("{name} in {}", path.display());
-        let text = |value: &toml::Value| match value {
-            toml::Value::String(text) => Ok(text.trim().to_owned()),
-            toml::Value::Table(_) | toml::Value::Array(_) => bail!("{source} must be a value or a list of values"),
-            other => Ok(other.to_string()),
-        };
-        let values = value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice)
-            .iter()
-            .map(text)
-            .collect::<Result<_>>()?;
-        Ok(Given { key: key_of(name), values, source, strict: true })
-    };
-    table.iter().map(setting).collect()
+    fn read(table: &toml::Table, scope: &Scope, place: &str, found: &mut Vec<Given>) -> Result<()> {
+        for (name, value) in table {
+            let (key, source) = (key_of(name), format!("{name} in {place}"));
+            let text = |value: &toml::Value| match value {
+                toml::Value::String(text) => Ok(text.trim().to_owned()),
+                toml::Value::Table(_) | toml::Value::Array(_) => bail!("{source} must be a value or a list of values"),
+                other => Ok(other.to_string()),
+            };
+            match (scope, value.as_table()) {
+                (Scope::Global, Some(pools)) if key == "pools" => {
+                    for (pool, table) in pools {
+                        let table =
+                            table.as_table().with_context(|| format!("pools.{pool} in {place} must be a table"))?;
+                        ensure!(!table.is_empty(), "[pools.{pool}] in {place} needs instances");
+                        read(table, &Scope::Pool(pool.clone()), &format!("[pools.{pool}] of {place}"), found)?;
+                    }
+                }
+                (Scope::Pool(pool), Some(table)) if let Ok(id) = name.parse() => {
+                    read(table, &Scope::Instance(pool.clone(), id), &format!("instance {id} of {place}"), found)?;
+                }
+                _ => {
+                    let values = value
+                        .as_array()
+                        .map_or(std::slice::from_ref(value), Vec::as_slice)
+                        .iter()
+                        .map(text)
+                        .collect::<Result<_>>()?;
+                    found.push(Given { key, values, source, strict: true, scope: scope.clone() });
+                }
+            }
+        }
+        Ok(())
+    }
+    let text = read_text(path)?;
+    // The parser's own report quotes the line, which may hold a credential.
+    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let line = error.span().and_then(|span| text.get(..span.start)).map_or(1, |before| before.split('\n').count());
+        anyhow!("{} is not valid TOML at line {line}: {}", path.display(), error.message())
+    })?;
+    let mut found = Vec::new();
+    read(&table, &Scope::Global, &path.display().to_string(), &mut found).map(|()| found)
 }

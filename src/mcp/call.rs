@@ -7,14 +7,15 @@ use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{CallToolResult, ContentBlock, ErrorData};
 use serde_json::{Value, json};
 use troupe_actors::metrics::Meters;
+use troupe_actors::pool::Report;
 use troupe_actors::registry::{CloseSession, ListSessions, OpenSession, Submit};
-use troupe_actors::session::{Call, Request, Stage, Words};
+use troupe_actors::session::{Call, Pending, Stage};
 use troupe_actors::{Refusal, SessionId};
 use troupe_browser::Reply;
 
 use super::Exchange;
 use super::envelope::notification;
-use crate::tools::{Command, Invocation, words};
+use crate::tools::{Command, Invocation, status, words};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -82,14 +83,20 @@ fn plain(text: String, failed: bool) -> Reply {
     Reply { text, failed, ..Reply::default() }
 }
 
-fn result_of(Reply { mut text, more, pictures, failed }: Reply) -> Value {
+fn structured(json: Value) -> Reply {
+    Reply { text: json.to_string(), json: Some(json), ..Reply::default() }
+}
+
+fn result_of(Reply { mut text, json, more, pictures, failed }: Reply) -> Value {
     if let Some(more) = more {
         text += &words::more(&text, &more);
     }
     let images =
         pictures.iter().map(|picture| ContentBlock::image(BASE64_STANDARD.encode(&picture.bytes), picture.mime_type));
     let content = [ContentBlock::text(text)].into_iter().chain(images).collect();
-    json!(if failed { CallToolResult::error(content) } else { CallToolResult::success(content) })
+    let mut result = if failed { CallToolResult::error(content) } else { CallToolResult::success(content) };
+    result.structured_content = json;
+    json!(result)
 }
 
 impl Exchange<'_> {
@@ -118,34 +125,51 @@ impl Exchange<'_> {
             tool.name
         );
         let reply = match self.server.catalog.invoke(tool, arguments) {
-            Ok(invocation) => {
-                self.execute(invocation).await.unwrap_or_else(|refusal| plain(words::refusal(&refusal), true))
-            }
+            Ok(invocation) => self
+                .execute(tool.name, invocation)
+                .await
+                .unwrap_or_else(|refusal| plain(words::refusal(&refusal), true)),
             Err(problem) => plain(problem, true),
         };
         record.outcome = if reply.failed { "error" } else { "ok" };
         Ok(result_of(reply))
     }
 
-    async fn execute(&self, Invocation { command, mut session, mut preface }: Invocation) -> Result<Reply, Refusal> {
+    async fn execute(
+        &self,
+        name: &'static str,
+        Invocation { command, mut session, spot, mut preface }: Invocation,
+    ) -> Result<Reply, Refusal> {
         let (registry, caller) = (&self.server.registry, self.peer.caller.clone());
         let homeless = session.or(caller.connection).is_none() && caller.profile.is_none();
         let text = match command {
             Command::NewSession => words::new_session(registry.send(OpenSession(caller)).await??),
             Command::ListSessions => words::sessions(&registry.send(ListSessions(caller)).await?),
+            Command::PoolStatus(pool) => {
+                return Ok(structured(status::report(
+                    &self.server.layout,
+                    &self.server.pools.send(Report).await?,
+                    pool,
+                )));
+            }
+            Command::Settings => {
+                let spot = spot.unwrap_or(self.server.layout.anywhere());
+                return Ok(structured(self.server.config.for_client(spot.pool, spot.instance)));
+            }
             _ if homeless && !command.opens_a_page() => {
                 return Ok(plain(words::NEEDS_SESSION.into(), true));
             }
             Command::CloseSession => words::closed_session(registry.send(CloseSession(caller, session)).await??),
-            Command::Browser(request) => {
+            Command::Browser(request, voice) => {
                 let mut untold = Untold { exchange: self, session: None };
                 if homeless {
                     let id = registry.send(OpenSession(caller)).await??;
                     preface.push(words::new_session(id));
                     (session, untold.session) = (Some(id), Some(id));
                 }
-                let words = Box::new(move |outcome: &_, notices: &_| words::head(preface, notices, outcome));
-                let reply = self.submit(request, session, words).await?;
+                let (call, pending) = Call::new(name, request, words::of(preface, voice));
+                registry.do_send(Submit { caller: self.peer.caller.clone(), session, spot, call });
+                let reply = self.await_reply(pending).await?;
                 untold.session = None;
                 return Ok(reply);
             }
@@ -154,9 +178,7 @@ impl Exchange<'_> {
         Ok(plain(preface.join("\n"), false))
     }
 
-    async fn submit(&self, request: Request, session: Option<SessionId>, words: Words) -> Result<Reply, Refusal> {
-        let (call, mut pending) = Call::new(request, words);
-        self.server.registry.do_send(Submit { caller: self.peer.caller.clone(), session, call });
+    async fn await_reply(&self, mut pending: Pending) -> Result<Reply, Refusal> {
         let Some(token) = self.request.meta("progressToken") else { return pending.reply().await };
         let stage = pending.stage.clone();
         for seconds in 1.. {

@@ -4,9 +4,11 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{ErrorData, ReadResourceResult, ResourceContents};
 use serde_json::{Value, json};
+use troupe_actors::pool::Report;
 use troupe_actors::registry::ListSessions;
 
 use super::Exchange;
+use crate::tools::status;
 
 /// A message is held in memory several times over on its way out.
 const LARGEST_READ: u64 = 64 << 20;
@@ -17,7 +19,12 @@ impl Exchange<'_> {
         let sessions = self.server.registry.send(ListSessions(caller.clone())).await.unwrap_or_default();
         let blobs = self.server.blobs.list(&caller.owner, sessions.iter().map(|session| session.id)).await;
         let resources = blobs.iter().map(|blob| json!({ "uri": blob.blob_id, "name": blob.filename, "mimeType": blob.mime_type, "size": blob.size_bytes }));
-        Ok(json!({ "resources": resources.collect::<Vec<_>>() }))
+        let pools = self
+            .server
+            .layout
+            .is_named
+            .then(|| json!({ "uri": status::URI, "name": "Pool status", "mimeType": "text/plain" }));
+        Ok(json!({ "resources": pools.into_iter().chain(resources).collect::<Vec<_>>() }))
     }
 
     pub(super) async fn read_resource(self) -> Result<Value, ErrorData> {
@@ -26,10 +33,21 @@ impl Exchange<'_> {
             .text("uri")
             .ok_or_else(|| ErrorData::invalid_params("params.uri must name a resource", None))?;
         let missing = || self.era.no_such_resource(format!("Resource not found: {uri:.200}"), uri);
-        let blob = self.server.blobs.find(&self.peer.caller.owner, uri).await.map_err(|_| missing())?;
+        if uri == status::URI && self.server.layout.is_named {
+            let text = status::summary(&self.server.pools.send(Report).await.unwrap_or_default());
+            return Ok(json!(ReadResourceResult::new(vec![ResourceContents::text(text, uri)])));
+        }
+        let found = self.server.blobs.find(&self.peer.caller.owner, uri).await;
+        let blob = found.map_err(|error| match uri.starts_with("blob:") {
+            true => self.era.no_such_resource(format!("Resource not found: {error}"), uri),
+            false => missing(),
+        })?;
         if blob.about.size_bytes > LARGEST_READ {
             return Err(ErrorData::invalid_params(
-                format!("{uri} is over {} MB, too large for one message", LARGEST_READ >> 20),
+                format!(
+                    "{uri} is over {} MB, too large for one message. Over HTTP, GET /blobs/ID streams it",
+                    LARGEST_READ >> 20
+                ),
                 None,
             ));
         }

@@ -1,11 +1,30 @@
 //! The tools that this server lists, and the way from a call's arguments to a command.
 
+use std::sync::Arc;
+
+use clap::ValueEnum;
 use rmcp::model::ToolAnnotations;
 use serde_json::{Map, Value, json};
+use troupe_actors::pool::{Layout, Spot};
 use troupe_actors::session::Request;
 use troupe_browser::Action;
 
-use super::{Command, Effect, Extra, Invocation, Tool, arguments, browser, schema};
+use super::query::Options;
+use super::{Capability, Command, Effect, Extra, Invocation, Tool, arguments, browser, schema};
+
+/// What a server must have for a tool to be served.
+#[derive(Clone, Copy)]
+pub(super) enum Need {
+    Capability(Capability),
+    Pools,
+}
+
+/// A tool's name, and the way to its entry, which only those that are served get.
+pub(super) type Definition = (&'static str, fn() -> Entry);
+
+pub(super) fn tool<T: Tool>() -> Definition {
+    (T::NAME, Entry::of::<T>)
+}
 
 pub struct Entry {
     pub name: &'static str,
@@ -17,29 +36,59 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub(super) fn of<T: Tool>() -> Self {
-        let (description, mut schema) = schema::of::<T>();
-        for extra in T::EXTRAS {
-            let (name, description) = match extra {
-                Extra::Cursor => ("cursor", "Continues a long reply."),
-                Extra::Filename => ("filename", "Saves the result to a file instead."),
-                Extra::Description(name) => (*name, "Describes it, for the user."),
-            };
-            schema["properties"][name] = json!({ "type": "string", "description": description });
-        }
-        schema["properties"]["session"] = json!({ "type": "string" });
+    fn of<T: Tool>() -> Self {
+        let (description, schema) = schema::of::<T>();
         let translate = |arguments, catalog: &Catalog| arguments::decode::<T>(arguments)?.command(catalog);
         Self { name: T::NAME, description, effect: T::EFFECT, extras: T::EXTRAS, schema, translate }
+    }
+
+    fn with_extras(mut self, queries: bool, layout: &Layout) -> Self {
+        let properties = &mut self.schema["properties"];
+        let text = |description: &str| json!({ "type": "string", "description": description });
+        for extra in self.extras {
+            match extra {
+                Extra::Cursor => properties["cursor"] = text("Continues a long reply."),
+                Extra::Filename => properties["filename"] = text("Saves the result to a file instead."),
+                Extra::Description(name) => properties[name] = text("Describes it, for the user."),
+                Extra::Query if queries => Options::declare(properties),
+                Extra::Query => {}
+                Extra::Sessionless => return self,
+            }
+        }
+        properties["session"] = json!({ "type": "string" });
+        if layout.is_named {
+            let names: Vec<_> = layout.pools.iter().map(|pool| pool.name.as_str()).collect();
+            properties["browser_pool"] =
+                text(&format!("{}. The default is {}.", names.join(", "), names[layout.default]));
+            properties["browser_instance"] = text("An id or alias in that pool.");
+        }
+        self
     }
 }
 
 pub struct Catalog {
     entries: Vec<Entry>,
+    /// The tools that are not served, with the reason.
+    absent: Vec<(&'static str, Need)>,
+    queries: bool,
+    pub(super) layout: Arc<Layout>,
 }
 
 impl Catalog {
-    pub fn new() -> Self {
-        Self { entries: browser::tools() }
+    pub fn new(capabilities: &[Capability], layout: Arc<Layout>) -> Self {
+        let (mut entries, mut absent, queries) = (Vec::new(), Vec::new(), capabilities.contains(&Capability::Query));
+        for (need, tools) in browser::tools() {
+            let is_met = match need {
+                Need::Capability(needed) => needed == Capability::Core || capabilities.contains(&needed),
+                Need::Pools => layout.is_named,
+            };
+            if is_met {
+                entries.extend(tools.iter().map(|(_, entry)| entry().with_extras(queries, &layout)));
+            } else {
+                absent.extend(tools.iter().map(|(name, _)| (*name, need)));
+            }
+        }
+        Self { entries, absent, queries, layout }
     }
 
     pub fn instructions(&self) -> &'static str {
@@ -50,8 +99,8 @@ impl Catalog {
     pub fn list(&self, routable: bool) -> Vec<rmcp::model::Tool> {
         let describe = |entry: &Entry| {
             let mut schema = entry.schema.clone();
-            if routable {
-                schema["properties"]["session"]["x-mcp-header"] = "Session".into();
+            if let Some(session) = schema["properties"].get_mut("session").filter(|_| routable) {
+                session["x-mcp-header"] = "Session".into();
             }
             let hints = ToolAnnotations::new().read_only(entry.effect == Effect::Reads);
             let hints =
@@ -68,12 +117,37 @@ impl Catalog {
 
     /// The error has advice if the name is known, and not served.
     pub fn find(&self, name: &str) -> Result<&Entry, Option<String>> {
-        self.entries.iter().find(|entry| entry.name == name).ok_or_else(|| browser::left_out(name))
+        let name = browser::proper_name(name);
+        let advice = || {
+            let remedy = match self.absent.iter().find(|(absent, _)| *absent == name)?.1 {
+                Need::Capability(needed) => format!("--caps {}", needed.to_possible_value()?.get_name()),
+                Need::Pools => "pools, from --config or PW_MCP_PROXY_*".into(),
+            };
+            Some(format!("{name} is turned off. It needs a server that was started with {remedy}."))
+        };
+        self.entries.iter().find(|entry| entry.name == name).ok_or_else(|| advice().or_else(|| browser::left_out(name)))
     }
 
     pub fn invoke(&self, entry: &Entry, arguments: Value) -> Result<Invocation, String> {
-        let in_context = |problem| format!("Bad arguments for {}: {problem}.", entry.name);
+        let in_context =
+            |problem: String| format!("Bad arguments for {}: {}.", entry.name, problem.trim_end_matches('.'));
         let (mut arguments, ignored) = arguments::coerce(arguments, &entry.schema).map_err(in_context)?;
+        let query = match entry.extras.contains(&Extra::Query) {
+            true if self.queries => Options::take(&mut arguments).map_err(in_context)?,
+            true if let Some(name) = ignored.iter().find(|name| Options::has(name)) => {
+                return Err(format!("{name} needs a server that was started with --caps query."));
+            }
+            _ => None,
+        };
+        let mut spot = self.spot_of(&arguments)?;
+        for step in arguments.get("commands").and_then(Value::as_array).into_iter().flatten() {
+            let own = step["args"].as_object().map_or(Ok(None), |arguments| self.spot_of(arguments))?;
+            if own.is_some_and(|own| *spot.get_or_insert(own) != own) {
+                return Err(in_context(
+                    "all steps run in one browser, so they cannot name different pools or instances".into(),
+                ));
+            }
+        }
         let mut take = |name: &str| arguments.remove(name).and_then(|value| value.as_str().map(str::to_owned));
         let session = take("session")
             .map(|id| id.parse().map_err(|_| format!("session {id:.50} is not a session's id")))
@@ -83,8 +157,11 @@ impl Catalog {
         let command = match (extra(Extra::Cursor, "cursor"), extra(Extra::Filename, "filename")) {
             (Some(cursor), _) => Action::Continue(cursor).into(),
             (None, filename) => match ((entry.translate)(arguments, self).map_err(in_context)?, filename) {
-                (Command::Browser(Request::Act(action)), Some(name)) => {
+                (Command::Browser(Request::Act(action), _), Some(name)) => {
                     Action::Save { action: action.into(), name }.into()
+                }
+                (Command::Browser(Request::Act(action), _), None) if let Some(query) = query => {
+                    query.command(action).map_err(in_context)?
                 }
                 (command, _) => command,
             },
@@ -94,6 +171,18 @@ impl Catalog {
             .take(5)
             .map(|name| format!("Ignored the unknown argument {:?}.", format!("{name:.40}")))
             .collect();
-        Ok(Invocation { command, session, preface })
+        Ok(Invocation { command, session, spot, preface })
+    }
+
+    fn spot_of(&self, arguments: &Map<String, Value>) -> Result<Option<Spot>, String> {
+        let given = |name| {
+            let value =
+                arguments.get(name).filter(|value| self.layout.is_named && !value.is_null() && **value != "")?;
+            Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+        };
+        let (pool, instance) = (given("browser_pool"), given("browser_instance"));
+        (pool.is_some() || instance.is_some())
+            .then(|| self.layout.spot(pool.as_deref(), instance.as_deref()))
+            .transpose()
     }
 }

@@ -1,18 +1,38 @@
 //! The vocabularies. A tool is a type whose fields are its schema, and it only translates.
 
+mod advice;
 mod arguments;
 mod browser;
 mod catalog;
+mod query;
 mod schema;
+pub mod status;
 pub mod words;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use troupe_actors::SessionId;
+use troupe_actors::pool::Spot;
 use troupe_actors::session::Request;
-use troupe_browser::{Action, Navigation, Tabs};
+use troupe_browser::{Action, Navigation, Outcome, Said, Tabs};
 
 pub use self::catalog::Catalog;
+
+/// An optional group of tools.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Capability {
+    Vision,
+    Pdf,
+    Testing,
+    Network,
+    Storage,
+    Config,
+    #[value(alias = "tracing")]
+    Devtools,
+    Query,
+    #[value(hide = true)]
+    Core,
+}
 
 /// Its doc comment is its description.
 trait Tool: DeserializeOwned + JsonSchema {
@@ -40,19 +60,34 @@ enum Extra {
     Filename,
     /// A description for a permission prompt, under this name. The server has no use for it.
     Description(&'static str),
+    /// The arguments of `--caps query`.
+    Query,
+    /// It takes no session, having nothing to do with one.
+    Sessionless,
 }
 
-#[derive(Debug)]
+/// A tool's own words for an outcome. For one that it has none for, the usual ones serve.
+pub type Voice = Box<dyn FnOnce(&Outcome, &words::Asides) -> Option<Said> + Send>;
+
 pub enum Command {
-    Browser(Request),
+    Browser(Request, Option<Voice>),
     NewSession,
     ListSessions,
     CloseSession,
+    /// Of one pool, or all.
+    PoolStatus(Option<usize>),
+    Settings,
+}
+
+impl From<Request> for Command {
+    fn from(request: Request) -> Self {
+        Self::Browser(request, None)
+    }
 }
 
 impl From<Action> for Command {
     fn from(action: Action) -> Self {
-        Self::Browser(Request::Act(action))
+        Request::Act(action).into()
     }
 }
 
@@ -62,11 +97,12 @@ impl Command {
         fn opens(action: &Action) -> bool {
             match action {
                 Action::Bulk(bulk) => bulk.steps.first().is_some_and(|step| opens(&step.action)),
+                Action::Silently(source) | Action::Query { source, .. } => opens(source),
                 other => matches!(other, Action::Navigate(Navigation::To(_)) | Action::Tabs(Tabs::Open { .. })),
             }
         }
-        matches!(self, Self::Browser(Request::Act(action)) if opens(action))
-            || matches!(self, Self::Browser(Request::Load(_)))
+        matches!(self, Self::Browser(Request::Act(action), _) if opens(action))
+            || matches!(self, Self::Browser(Request::Load(_), _))
     }
 }
 
@@ -74,6 +110,7 @@ impl Command {
 pub struct Invocation {
     pub command: Command,
     pub session: Option<SessionId>,
+    pub spot: Option<Spot>,
     /// Lines that go before the reply.
     pub preface: Vec<String>,
 }

@@ -1,21 +1,71 @@
-//! Puts outcomes into words, and each error with its next step.
+//! Puts outcomes into words.
 
 use std::fmt::Write;
 
+use serde_json::{Value, json};
 use troupe_actors::registry::SessionSummary;
-use troupe_actors::session::{Gap, Notice};
+use troupe_actors::session::{Circumstances, Gap, Notice, Words};
 use troupe_actors::store::profiles::Profile;
 use troupe_actors::{Refusal, SessionId};
 use troupe_browser::{
-    Button, Did, Element, Error, Fault, More, Note, Outcome, Picture, Restored, StepOutcome, StoredFile, TabSummary,
+    Button, Did, More, Mouse, Note, Outcome, Picture, Point, Restored, Route, Said, Slice, StepOutcome, StoredFile,
+    TabSummary, Thing,
 };
+
+use super::Voice;
+use super::advice::failure;
 
 pub const NEEDS_SESSION: &str =
     "This call needs a session. browser_navigate without one starts it and gives its id: pass that as session.";
 
+/// What a reply says besides its result.
+pub struct Asides {
+    pub lines: Vec<String>,
+    instance: Option<usize>,
+}
+
+impl Asides {
+    /// A result that is wholly JSON has them as fields.
+    pub fn beside(&self, mut result: Value, another: Option<&str>) -> Said {
+        let notes: Vec<_> =
+            self.lines.iter().map(|line| format!("{line:.400}")).chain(another.map(str::to_owned)).take(6).collect();
+        if !notes.is_empty() {
+            result["notes"] = notes.into();
+        }
+        if let Some(instance) = self.instance {
+            result["browser_instance"] = instance.to_string().into();
+        }
+        Said::Json(result)
+    }
+
+    /// A bare reference to a blob, whose fields are named for its kind.
+    pub fn reference(&self, kind: &str, file: &StoredFile) -> Said {
+        let mut result = json!({
+            kind: file.uri, format!("{kind}_size_kb"): (file.size as f64 / 10.24).round() / 100.0,
+            format!("{kind}_mime_type"): file.mime_type, format!("{kind}_expires_at"): file.expires_at, "blob_uri": file.uri,
+        });
+        if let Some(path) = &file.path {
+            result["path"] = path.display().to_string().into();
+        }
+        self.beside(result, None)
+    }
+}
+
+/// `preface` is what the call itself gave rise to.
+pub fn of(mut preface: Vec<String>, voice: Option<Voice>) -> Words {
+    Box::new(move |outcome, Circumstances { notices, instance }| {
+        preface.extend(notices.iter().map(notice));
+        let asides =
+            Asides { lines: preface.iter().cloned().chain(outcome.notes.iter().map(note)).collect(), instance };
+        voice.and_then(|voice| voice(outcome, &asides)).unwrap_or_else(|| match &outcome.result {
+            Ok(Did::Captured(Picture { inline: false, file: Some(file), .. })) => asides.reference("screenshot", file),
+            _ => Said::Head(head(preface, outcome)),
+        })
+    })
+}
+
 /// Everything that goes before the outcome's content.
-pub fn head(mut lines: Vec<String>, notices: &[Notice], outcome: &Outcome) -> String {
-    lines.extend(notices.iter().map(notice));
+fn head(mut lines: Vec<String>, outcome: &Outcome) -> String {
     lines.push(match &outcome.result {
         Ok(did) => done(did),
         Err(error) => failure(error),
@@ -35,7 +85,7 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn quoted(items: &[String]) -> String {
+pub(super) fn quoted(items: &[String]) -> String {
     items.iter().map(|item| format!("{item:?}")).collect::<Vec<_>>().join(", ")
 }
 
@@ -80,7 +130,51 @@ fn done(did: &Did) -> String {
             format!("Saved {}.{caveat}", state(*cookies, *origins, *tabs))
         }
         Did::Closed => "Closed the browser.".into(),
+        Did::Moused { what, on } => {
+            format!("{}{}.", moused(*what), on.as_ref().map_or(String::new(), |element| format!(", on {element:#}")))
+        }
+        Did::Set(what) => format!("Set the {}.", thing(*what)),
+        Did::Removed(count, what) => format!("Removed {}.", counted(*count, thing(*what))),
+        Did::Routes(routes) if routes.is_empty() => "No routes.".into(),
+        Did::Routes(routes) => routes.iter().fold("Routes:".into(), |text, each| format!("{text}\n- {}", route(each))),
+        Did::WentOffline(offline) => format!("The browser is {}.", if *offline { "offline" } else { "online" }),
+        Did::Verified => "Verified.".into(),
+        Did::Highlighted(target) => format!("Highlighted {target}."),
+        Did::Tracing => "Tracing, until browser_stop_tracing.".into(),
+        Did::Sliced(Slice { key, total, items, .. }) => {
+            format!("{} of {}, with cache_key {key}: {}", items.len(), counted(*total, "item"), json!(items))
+        }
     }
+}
+
+fn thing(thing: Thing) -> &'static str {
+    match thing {
+        Thing::Cookie => "cookie",
+        Thing::Item => "item",
+        Thing::Route => "route",
+        Thing::Highlight => "highlight",
+    }
+}
+
+fn moused(what: Mouse) -> String {
+    let point = |Point { x, y }| format!("{x}, {y}");
+    match what {
+        Mouse::Move(at) => format!("Moved the mouse to {}", point(at)),
+        Mouse::Click { at, .. } => format!("Clicked at {}", point(at)),
+        Mouse::Drag { from, to } => format!("Dragged to {} from {}", point(to), point(from)),
+        Mouse::Down(_) => "Pressed the button".into(),
+        Mouse::Up(_) => "Released the button".into(),
+        Mouse::Wheel(by) => format!("Turned the wheel by {}", point(by)),
+    }
+}
+
+fn route(Route { pattern, answer, headers, remove_headers }: &Route) -> String {
+    let answer = answer.as_ref().map(|(status, body)| format!("answers {status} with {}", counted(body.len(), "byte")));
+    let changes = headers
+        .iter()
+        .map(|(name, _)| format!("sets {name}"))
+        .chain(remove_headers.iter().map(|name| format!("removes {name:?}")));
+    format!("{:?} {}", pattern.source, answer.into_iter().chain(changes).collect::<Vec<_>>().join(", "))
 }
 
 fn page(tab: &TabSummary) -> String {
@@ -116,7 +210,7 @@ fn steps(done: &[StepOutcome], of: usize) -> String {
             _ => None,
         };
         let repeats = times.filter(|&times| times > 1).map_or(String::new(), |times| format!("{times} times: "));
-        let said = [head(lead.into_iter().collect(), &[], outcome), outcome.text().trim_end().to_owned()];
+        let said = [head(lead.into_iter().collect(), outcome), outcome.text().trim_end().to_owned()];
         let said: Vec<_> = said.into_iter().filter(|part| !part.is_empty()).collect();
         let _ =
             writeln!(text, "{number}. {repeats}{}{}", if outcome.failed() { "Failed: " } else { "" }, said.join("\n"));
@@ -155,6 +249,8 @@ fn note(note: &Note) -> String {
         Note::ScriptStopped => "The page froze, so its script was stopped.".into(),
         Note::Unseen(error) => format!("The page could not be read afterwards. {}", failure(error)),
         Note::NothingChanged => "Nothing changed on the page.".into(),
+        Note::NotStored(error) => format!("The picture has no blob. {error}"),
+        Note::TraceCut => "The trace grew too large, and lacks some of its pictures or events.".into(),
     }
 }
 
@@ -179,6 +275,7 @@ fn notice(notice: &Notice) -> String {
                 ),
                 Gap::Frozen => ("The page was frozen, so the browser was restarted. ".into(), Some(IN_PAGE.into())),
                 Gap::Idle => ("The session was parked while idle. ".into(), Some(IN_PAGE.into())),
+                Gap::Moved => ("The session moved to that instance. ".into(), Some(IN_PAGE.into())),
                 Gap::OutOfMemory(limit) => (
                     format!("The browser took over {} MB (--max-browser-memory-mb) and was restarted. ", limit >> 20),
                     Some(IN_PAGE.into()),
@@ -197,65 +294,6 @@ fn notice(notice: &Notice) -> String {
             format!("The session's state is not being saved: {error} The earlier file is intact.")
         }
     }
-}
-
-fn listed(title: &str, elements: &[Element]) -> String {
-    elements.iter().fold(title.into(), |text, element| {
-        let place = element.within.as_ref().map_or(String::new(), |words| format!(" in {words:?}"));
-        format!("{text}\n- {element:#}{place}")
-    })
-}
-
-fn failure(error: &Error) -> String {
-    next_step(error).map_or_else(|| error.to_string(), |step| format!("{error} {step}"))
-}
-
-fn next_step(error: &Error) -> Option<String> {
-    const LOOK: &str = "browser_snapshot or browser_find shows what is there.";
-    Some(match error {
-        Error::Page(fault) => match &**fault {
-            Fault::Covered { dismiss: Some(dismiss), .. } => {
-                listed("This may dismiss it:", std::slice::from_ref(dismiss))
-            }
-            Fault::Covered { cover, .. } => format!("Wait for {cover:#} to go, press Escape, or click it."),
-            Fault::NoSuchOption { count: 0, .. } => "It shows no options.".into(),
-            Fault::NoSuchOption { options, count, .. } if *count > options.len() => {
-                format!("The closest of its {count}: {}.", quoted(options))
-            }
-            Fault::NoSuchOption { options, .. } => format!("It has {}.", quoted(options)),
-            Fault::Hidden { .. } => "Open or hover over what holds it first.".into(),
-            Fault::Disabled { .. } => "The page may want something else filled in or chosen first.".into(),
-            Fault::NotEditable { target } if matches!(target.role.as_str(), "combobox" | "listbox") => {
-                "Use browser_select_option.".into()
-            }
-            Fault::NotEditable { .. } | Fault::ReadOnly { .. } | Fault::Unfocusable { .. } => {
-                "A click on it may open a field or picker.".into()
-            }
-            Fault::BadSelector { .. } => "Use a ref, CSS, XPath, or text=words.".into(),
-            Fault::Detached | Fault::Offscreen { .. } | Fault::Unreachable { .. } => LOOK.into(),
-            Fault::Moving { .. } | Fault::BadFormat { .. } | Fault::Script { .. } => return None,
-        },
-        Error::InField { number, cause, .. } => format!(
-            "{}{}",
-            if *number > 1 { "The fields before it are filled. " } else { "" },
-            next_step(cause).unwrap_or_default()
-        ),
-        Error::NoMatch { similar, .. } | Error::StaleRef { similar, .. } if similar.is_empty() => LOOK.into(),
-        Error::NoMatch { similar, .. } | Error::StaleRef { similar, .. } => listed("The closest now:", similar),
-        Error::Ambiguous { matches, .. } => listed("Choose one by its ref:", matches),
-        Error::TextLost { max_length: Some(most), .. } => format!("It takes at most {most} characters."),
-        Error::TextLost { .. } => "Unless the page took it as it came, try another format, or slowly: true.".into(),
-        Error::DialogOpen(_) => "Nothing was done.".into(),
-        Error::NoFileInput => "Give the file input, or the button that asks for a file, as target.".into(),
-        Error::NoSuchRequest(_) => "browser_network_requests lists them.".into(),
-        Error::BadCursor(_) => "Repeat the call without it.".into(),
-        Error::TooManyTabs(_) => "Close one with browser_tabs.".into(),
-        Error::Unresponsive { stopped: true } | Error::DocumentGone => "Try again.".into(),
-        Error::Unresponsive { stopped: false } => "browser_navigate leaves it.".into(),
-        Error::Crashed => "The next call restores the session.".into(),
-        Error::Launch(_) => "`troupe doctor` on the server says more.".into(),
-        _ => return None,
-    })
 }
 
 pub fn refusal(refusal: &Refusal) -> String {

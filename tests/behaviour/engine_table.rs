@@ -21,7 +21,7 @@ fn arguments(page: &Page, row: &str) -> Value {
         }
         "file_upload" => json!({ "target": "#file", "files": [{ "name": "a.txt" }] }),
         "drop" => json!({ "target": "#text", "data": { "text/plain": "z" } }),
-        "find" | "wait_for" => json!({ "text": "Go" }),
+        "find" | "wait_for" | "verify_text_visible" => json!({ "text": "Go" }),
         "execute_bulk" => json!({ "commands": [{ "tool": "browser_snapshot" }] }),
         "take_screenshot with fullPage" => json!({ "fullPage": true }),
         "evaluate" => json!({ "function": "1" }),
@@ -32,6 +32,18 @@ fn arguments(page: &Page, row: &str) -> Value {
         }
         "resize" => json!({ "width": 900, "height": 600 }),
         "resize with a width under 447" => json!({ "width": 320, "height": 600 }),
+        "mouse_move_xy" | "mouse_click_xy" => json!({ "x": 300, "y": 300 }),
+        "mouse_drag_xy" => json!({ "startX": 300, "startY": 300, "endX": 310, "endY": 310 }),
+        "generate_locator" | "highlight" => json!({ "target": "button" }),
+        "verify_element_visible" => json!({ "role": "button", "accessibleName": "Go" }),
+        "verify_list_visible" => json!({ "target": "body", "items": ["Go"] }),
+        "verify_value" => json!({ "target": "select", "value": "One" }),
+        "route" => json!({ "pattern": "/nothing", "status": 204 }),
+        "network_state_set" => json!({ "state": "online" }),
+        "set_storage_state" => json!({ "filename": "storage-state.json" }),
+        name if name.starts_with("cookie") || name.contains("storage") => {
+            json!({ "name": "a", "key": "a", "value": "b" })
+        }
         "navigate_back" => {
             page.go("/login");
             json!({})
@@ -50,17 +62,20 @@ fn check(engine: &'static str) {
     };
     let column = cells("| Tool |").next().unwrap().iter().position(|name| *name == engine).unwrap();
     let page = Page::on(engine);
+    // A row may name several tools.
+    let uses =
+        || cells("| browser_").flat_map(|row| row[1].split(", ").map(|name| (name, row[column])).collect::<Vec<_>>());
     for tool in page.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap() {
-        assert!(cells("| browser_").any(|row| row[1] == tool["name"]), "{} has no row", tool["name"]);
+        assert!(uses().any(|(name, _)| name == tool["name"]), "{} has no row", tool["name"]);
     }
-    for row in cells("| browser_") {
-        let reply = page.attempt(row[1].split(' ').next().unwrap(), arguments(&page, row[1]));
+    for (name, claimed) in uses() {
+        let reply = page.attempt(name.split(' ').next().unwrap(), arguments(&page, name));
         let found = match reply.failed {
             false => "yes",
             true if reply.text.contains("--browser chromium") => "no",
             true => &reply.text,
         };
-        assert_eq!(found, row[column], "{}", row[1]);
+        assert_eq!(found, claimed, "{name}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the tools do in a page. The same stories run on each engine.
 
+mod capabilities;
 mod engine_table;
 mod fields;
 mod files;

@@ -255,6 +255,14 @@ impl Client {
         reply.text
     }
 
+    /// A result that is wholly JSON, as both its text and its structured content.
+    #[track_caller]
+    pub fn json(&self, tool: &str, arguments: Value) -> Value {
+        let reply = self.attempt(tool, arguments);
+        assert_eq!(serde_json::from_str::<Value>(&reply.text).ok().as_ref(), reply.result.get("structuredContent"));
+        reply.result.get("structuredContent").unwrap_or_else(|| panic!("not JSON: {}", reply.text)).clone()
+    }
+
     pub fn resource(&self, uri: &str) -> Vec<u8> {
         let reply = self.request("resources/read", json!({ "uri": uri }));
         let item = &reply["result"]["contents"][0];

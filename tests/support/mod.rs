@@ -5,6 +5,7 @@ mod macros;
 
 mod client;
 mod process;
+mod programs;
 pub mod site;
 
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use client::*;
 pub use process::*;
+pub use programs::*;
 pub use serde_json::{Value, json};
 
 /// The limit only keeps a failing test from hanging.
@@ -62,6 +64,12 @@ pub fn succeed(command: &mut Command) -> String {
     output
 }
 
+pub const CAPABILITIES: &str = "vision,pdf,testing,network,storage,config,devtools,query";
+
+pub fn blob_in(text: &str) -> String {
+    capture(text, r"(blob://\d{10}-[0-9a-f]{16}\.\w+)")
+}
+
 /// A stdio server on one engine, and its client.
 pub struct Page {
     client: Client,
@@ -71,7 +79,7 @@ impl Page {
     /// `full_chromium` is the browser with a window system, where `chromium` is the headless shell.
     pub fn on(engine: &'static str) -> Self {
         let flags = if engine == "full_chromium" { ["--executable-path", "chromium"] } else { ["--browser", engine] };
-        Self { client: Troupe::new().flags(&flags).stdio().0 }
+        Self { client: Troupe::new().flags(&flags).flags(&["--caps", CAPABILITIES]).stdio().0 }
     }
 }
 

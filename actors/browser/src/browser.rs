@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use crate::actions::{Action, Outcome, TabSummary, Turn, Unfinished};
-use crate::engine::{self, Engine, Frame, TabId, World};
+use crate::engine::{self, Capture, Engine, Frame, TabId, World};
+use crate::gate::Gate;
 use crate::journal::Journal;
 use crate::view::lines::Line;
-use crate::{Memory, Result, Settings};
+use crate::{ImageFormat, Memory, Point, Result, Settings};
 
 pub struct Browser {
     pub(crate) engine: Arc<dyn Engine>,
@@ -20,6 +21,9 @@ pub struct Browser {
     pub(crate) chooser: Option<Frame>,
     /// What an action that was cut short left for the next moment.
     pub(crate) unfinished: Option<Unfinished>,
+    /// Where the mouse is.
+    pub(crate) pointer: Point,
+    _gate: Gate,
 }
 
 /// The document that the client was last shown.
@@ -42,10 +46,22 @@ impl Browser {
     /// Starts a browser with one blank tab.
     pub async fn launch(settings: Arc<Settings>) -> Result<Self> {
         let journal = Journal::new(settings.max_history);
-        let engine: Arc<dyn Engine> = engine::launch(&settings, &journal).await?.into();
+        let gate = Gate::open(settings.network.clone(), journal.clone()).await?;
+        let engine: Arc<dyn Engine> = engine::launch(&settings, &journal, gate.address).await?.into();
         let tab = tokio::sync::watch::Sender::new(engine.open_tab(None).await?);
         journal.write(|state| state.incidents.clear());
-        Ok(Self { engine, journal, settings, tab, seen: None, typed_in: None, chooser: None, unfinished: None })
+        Ok(Self {
+            engine,
+            journal,
+            settings,
+            tab,
+            seen: None,
+            typed_in: None,
+            chooser: None,
+            unfinished: None,
+            pointer: Point::default(),
+            _gate: gate,
+        })
     }
 
     /// Performs an action. If the future is dropped, nothing more of it happens, and [`Self::tidy`] should follow.
@@ -62,6 +78,10 @@ impl Browser {
 
     pub fn observer(&self) -> Observer {
         Observer { engine: self.engine.clone(), journal: self.journal.clone(), tab: self.tab.subscribe() }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     pub async fn user_agent(&self) -> Result<String> {
@@ -105,6 +125,23 @@ impl Observer {
             self.journal.write_tab(&tab, |tab| tab.dialog = None);
             let _ = self.engine.answer_dialog(&tab, false, None).await;
         }
+    }
+
+    /// A picture of the current tab's viewport, in that format or as PNG.
+    pub async fn glance(&self, format: ImageFormat) -> Result<Vec<u8>> {
+        const VIEWPORT: &str = "JSON.stringify({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight })";
+        let tab = self.tab.borrow().clone();
+        let viewport = crate::json::decode(&self.engine.evaluate(&tab.top(), World::Agent, VIEWPORT).await?)?;
+        self.engine.capture(&tab, Capture { area: viewport, viewport, format }).await
+    }
+
+    /// Whether the browser answers in time. One that does not is ended, and so counts as crashed.
+    pub async fn check_health(&self, limit: std::time::Duration) -> bool {
+        if tokio::time::timeout(limit, self.engine.ping()).await.is_err() {
+            self.engine.abort().await;
+            return false;
+        }
+        !self.is_gone()
     }
 
     pub fn is_gone(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::{Ability, Dialog, EngineKind};
+use crate::{Ability, Dialog, EngineKind, Point, Size};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -114,6 +114,24 @@ pub enum Error {
     BadCursor(String),
     #[error("{what} is larger than the limit of {} MB.", limit >> 20)]
     TooLarge { what: &'static str, limit: usize },
+    #[error("The point {}, {} lies outside the viewport, which is {viewport}.", at.x, at.y)]
+    OutsideViewport { at: Point, viewport: Size },
+    #[error("The tab shows no page of a site, so it has no cookies or storage.")]
+    NoSite,
+    #[error("The site's storage is full, and was left as it was.")]
+    StorageFull,
+    #[error("The browser did not keep the cookie {0:?}.")]
+    CookieRefused(String),
+    #[error("There are {0} routes, which is the limit.")]
+    TooManyRoutes(usize),
+    #[error("{0}.")]
+    Untrue(String),
+    #[error("{}", if *running { "A trace is running already." } else { "No trace is running." })]
+    Tracing { running: bool },
+    #[error("Invalid JMESPath query: {0}.")]
+    Query(String),
+    #[error("Item {0} of the result is longer than a reply may be.")]
+    ItemTooLong(usize),
     #[error("{0}")]
     File(String),
     #[error("This browser cannot {0}. Chromium can (--browser chromium).")]

@@ -5,8 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use regex::Regex;
+use serde_json::Value;
 
 use crate::actions::{Content, Outcome, Picture};
+use crate::query::Cache;
+use crate::routes::Overrides;
+use crate::trace::Trace;
 use crate::view::clip;
 pub use crate::view::pager::More;
 use crate::view::pager::Pager;
@@ -16,6 +20,7 @@ use crate::{Element, Media, Size};
 /// Kept free for the line that says how to continue.
 const FOOTER: usize = 100;
 const RECENT_TEXT: usize = 100_000;
+const REFS_PER_RANK: u64 = 100_000_000;
 
 #[derive(Debug)]
 pub struct Memory {
@@ -27,6 +32,8 @@ pub struct Memory {
     recent: VecDeque<String>,
     room: usize,
     pub display: Display,
+    pub(crate) queried: Cache,
+    pub(crate) trace: Option<Trace>,
 }
 
 /// How the client has asked for pages to be shown, in every tab and in the next browser too.
@@ -34,6 +41,7 @@ pub struct Memory {
 pub struct Display {
     pub(crate) viewport: Option<Size>,
     pub(crate) media: Media,
+    pub(crate) overrides: Overrides,
 }
 
 impl Display {
@@ -42,31 +50,51 @@ impl Display {
     }
 }
 
+/// A vocabulary's words for an outcome.
+#[derive(Debug)]
+pub enum Said {
+    /// They go before the outcome's content.
+    Head(String),
+    /// They stand in for it.
+    Json(Value),
+}
+
 /// One part of an outcome, in words.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Reply {
     pub text: String,
+    /// The same as the text, if that is wholly JSON.
+    pub json: Option<Value>,
     pub more: Option<More>,
     pub pictures: Vec<Picture>,
     pub failed: bool,
 }
 
 impl Memory {
-    pub fn new(max_reply_chars: usize) -> Self {
-        let unused_ref = Arc::new(AtomicU64::new(1));
+    /// A session's further browsers have a `rank` above 0, which keeps their refs and cursors apart.
+    pub fn new(max_reply_chars: usize, rank: u64) -> Self {
         Self {
-            unused_ref,
-            pager: Pager::default(),
+            unused_ref: Arc::new(AtomicU64::new(1 + rank * REFS_PER_RANK)),
+            pager: Pager::from(rank * REFS_PER_RANK),
             passwords: Passwords::default(),
             recent: VecDeque::new(),
             room: max_reply_chars - FOOTER,
             display: Display::default(),
+            queried: Cache::default(),
+            trace: None,
         }
     }
 
-    /// Joins `head`, a vocabulary's words for the outcome, to its content, and cuts the whole to the budget.
-    pub fn reply(&mut self, head: String, outcome: Outcome) -> Reply {
+    /// Joins the words to the outcome's content, and cuts the whole to the budget.
+    pub fn reply(&mut self, said: Said, outcome: Outcome) -> Reply {
         let (failed, pictures) = (outcome.failed(), outcome.pictures());
+        let head = match said {
+            Said::Head(head) => head,
+            Said::Json(mut json) => {
+                self.passwords.mask_json(&mut json);
+                return Reply { text: json.to_string(), json: Some(json), more: None, pictures, failed };
+            }
+        };
         let mut head = self.passwords.mask_prose(head);
         if !head.is_empty() {
             head.push('\n');
@@ -85,7 +113,11 @@ impl Memory {
             text.truncate(text.trim_end_matches('\n').len());
         }
         self.remember(&text);
-        Reply { text, more, pictures, failed }
+        Reply { text, json: None, more, pictures, failed }
+    }
+
+    pub fn is_tracing(&self) -> bool {
+        self.trace.is_some()
     }
 
     fn remember(&mut self, text: &str) {

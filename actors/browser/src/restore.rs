@@ -41,6 +41,10 @@ impl Browser {
     ) -> Result<Restored> {
         let mut restored = Restored::default();
         self.restore_storage(saved, &mut restored).await;
+        if memory.display.overrides.is_set() {
+            let applied = timeout(PAGE_PATIENCE, self.engine.set_overrides(&memory.display.overrides)).await;
+            restored.lost.extend((!matches!(applied, Ok(Ok(())))).then(|| "the routes and emulation".into()));
+        }
         if memory.display.is_set() {
             let tab = self.tab();
             let _ = Turn::new(self, memory, files).switch_to(tab).await;
@@ -71,8 +75,7 @@ impl Browser {
     }
 
     async fn restore_storage(&self, saved: &SavedState, restored: &mut Restored) {
-        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
-        for cookie in saved.cookies.iter().filter(|cookie| cookie.expiry().is_none_or(|expiry| expiry > now)) {
+        for cookie in saved.cookies.iter().filter(|cookie| !cookie.has_expired()) {
             match timeout(DATABASE_PATIENCE, self.engine.set_cookie(cookie)).await {
                 Ok(Ok(())) => restored.cookies += 1,
                 _ => restored.lost.push(format!("the cookie {} of {}", name(&cookie.name), name(&cookie.domain))),

@@ -3,7 +3,10 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
+
+use crate::{Commons, Device, Network};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -15,6 +18,16 @@ pub struct Settings {
     pub headless: bool,
     pub sandbox: bool,
     pub viewport: Size,
+    pub persona: Persona,
+    pub permissions: Vec<Permission>,
+    /// Run in each document before its own scripts.
+    pub init_scripts: Vec<Arc<str>>,
+    pub ignore_https_errors: bool,
+    pub network: Arc<Network>,
+    pub home: Home,
+    pub images: ImageResponses,
+    /// A screenshot of this many bytes is stored.
+    pub blob_threshold: usize,
     pub timeout_action: Duration,
     pub timeout_navigation: Duration,
     pub timeout_settle: Duration,
@@ -24,6 +37,107 @@ pub struct Settings {
     pub max_nesting: usize,
     /// Console messages and requests kept, each per tab.
     pub max_history: usize,
+}
+
+/// Where a session's browser lives.
+#[derive(Clone, Debug)]
+pub enum Home {
+    /// A process and a temporary folder of its own.
+    Process,
+    /// A process of its own on a folder that stays.
+    Folder(PathBuf),
+    /// A context in a process that sessions share.
+    Shared(Commons),
+    /// A context in a browser that someone else runs.
+    Remote { endpoint: url::Url, headers: Vec<(String, String)> },
+}
+
+/// How a browser presents itself to pages.
+#[derive(Clone, Debug, Default)]
+pub struct Persona {
+    pub device: Option<Device>,
+    /// Wins over the device's.
+    pub user_agent: Option<String>,
+    pub locale: Option<String>,
+    pub time_zone: Option<String>,
+    /// It does not say that it is automated or headless.
+    pub stealth: bool,
+}
+
+impl Persona {
+    /// `chrome` is the version for a device to claim.
+    pub(crate) fn user_agent(&self, chrome: Option<&str>) -> Option<String> {
+        self.user_agent.clone().or_else(|| Some(self.device?.user_agent(chrome)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageResponses {
+    Allow,
+    /// Inline only below the threshold.
+    Blob,
+    Omit,
+}
+
+/// A permission's name on the web, in CDP, and in Firefox's preferences where it has one.
+#[derive(Clone, Copy, Debug)]
+pub struct Permission(&'static str, pub(crate) &'static str, pub(crate) Option<&'static str>);
+
+impl FromStr for Permission {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        const ALL: [Permission; 11] = [
+            Permission("background-sync", "backgroundSync", None),
+            Permission("camera", "videoCapture", Some("camera")),
+            Permission("clipboard-read", "clipboardReadWrite", None),
+            Permission("clipboard-write", "clipboardSanitizedWrite", None),
+            Permission("geolocation", "geolocation", Some("geo")),
+            Permission("local-fonts", "localFonts", None),
+            Permission("microphone", "audioCapture", Some("microphone")),
+            Permission("midi", "midi", None),
+            Permission("notifications", "notifications", Some("desktop-notification")),
+            Permission("sensors", "sensors", None),
+            Permission("storage-access", "storageAccess", None),
+        ];
+        let known = ALL.into_iter().find(|known| known.0.eq_ignore_ascii_case(name.trim()));
+        known.ok_or_else(|| format!("expected some of {}", ALL.map(|known| known.0).join(", ")))
+    }
+}
+
+impl Settings {
+    /// Why no browser may start with these settings, if it could not keep to them.
+    pub fn conflict(&self) -> Option<String> {
+        let (engine, Network { policy, proxy }) = (self.engine, &*self.network);
+        let needs_chromium = |flag| (!engine.is_chromium()).then(|| format!("{flag} needs Chromium, and not {engine}"));
+        match self.home {
+            Home::Remote { .. } if policy.is_configured() || proxy.is_some() => Some(
+                "a browser at --cdp-endpoint makes its own connections, so it cannot be held to --allowed-origins, \
+                 --blocked-origins, --block-private-network or --proxy-server"
+                    .into(),
+            ),
+            Home::Remote { .. } => needs_chromium("--cdp-endpoint"),
+            Home::Folder(_) => needs_chromium("--user-data-dir"),
+            Home::Process | Home::Shared(_) => None,
+        }
+    }
+
+    /// The settings that this engine does without.
+    pub fn ignored(&self) -> Vec<&'static str> {
+        let (other, webkit) = (!self.engine.is_chromium(), self.engine == EngineKind::WebKit);
+        let ungranted = self.permissions.iter().any(|permission| webkit || permission.2.is_none());
+        [
+            (other && matches!(self.home, Home::Shared(_)), "--isolation context"),
+            (other && self.persona.stealth, "--stealth"),
+            (other && self.persona.device.is_some(), "the touch screen and mobile layout of --device"),
+            (other && ungranted, "some of --grant-permissions"),
+            (webkit && !self.init_scripts.is_empty(), "--init-script"),
+            (webkit && self.persona.locale.is_some(), "--locale"),
+        ]
+        .into_iter()
+        .filter_map(|(applies, name)| applies.then_some(name))
+        .collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +151,10 @@ pub enum EngineKind {
 
 impl EngineKind {
     pub const ALL: [Self; 5] = [Self::Chromium, Self::Chrome, Self::Edge, Self::Firefox, Self::WebKit];
+
+    pub fn is_chromium(self) -> bool {
+        !matches!(self, Self::Firefox | Self::WebKit)
+    }
 
     pub fn name(self) -> &'static str {
         match self {

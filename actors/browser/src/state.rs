@@ -101,6 +101,10 @@ impl Cookie {
         (self.expires > 0.0).then_some(self.expires)
     }
 
+    pub fn has_expired(&self) -> bool {
+        self.expiry().is_some_and(|expiry| expiry <= std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64())
+    }
+
     pub fn host(&self) -> &str {
         self.domain.trim_start_matches('.')
     }

@@ -20,6 +20,9 @@ pub struct Series {
     pub(crate) browsers: IntGauge,
     pub(crate) waiting: IntGauge,
     pub(crate) queued_calls: IntGauge,
+    pub(crate) pool_instances: IntGaugeVec,
+    pub(crate) pool_waiters: IntGaugeVec,
+    pub(crate) leases: IntCounterVec,
     pub(crate) launches: IntCounterVec,
     pub(crate) crashes: IntCounter,
     pub(super) memory: IntGaugeVec,
@@ -75,6 +78,15 @@ impl Series {
             browsers: gauge("browsers", "Browsers that sessions are using."),
             waiting: gauge("browser_waiters", "Sessions that are waiting for a browser."),
             queued_calls: gauge("queued_calls", "Calls that are waiting behind another of their session."),
+            pool_instances: add(
+                &registry,
+                IntGaugeVec::new(
+                    about("pool_instances", "Instances, by state: leased, available or failed."),
+                    &["pool", "state"],
+                ),
+            ),
+            pool_waiters: gauges("pool_waiters", "Sessions that are waiting for one of a pool's instances.", "pool"),
+            leases: counters("pool_leases_total", "Leases granted.", &["pool"]),
             launches: counters("browser_launches_total", "Browser starts, by outcome: ok or failed.", &["outcome"]),
             crashes: add(
                 &registry,

@@ -1,21 +1,24 @@
 //! The SessionRegistry, which admits, looks up, forwards and expires. It never waits for a browser or a client.
 
 mod connections;
+mod members;
 mod sessions;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use actix::prelude::*;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use troupe_browser::Observer;
+use troupe_browser::Home;
 
 pub use self::connections::*;
+use self::members::Member;
 pub use self::sessions::*;
 use crate::metrics::memory::Census;
-use crate::session::{BrowserActor, End, Evict, Services};
+use crate::pool::Spot;
+use crate::session::{End, Evict, Services};
 use crate::store::profiles::Profile;
 use crate::{Owner, Refusal, SessionId, Threads};
 
@@ -57,8 +60,7 @@ struct Connection {
 
 struct Session {
     owner: Owner,
-    actor: Addr<BrowserActor>,
-    view: watch::Receiver<Option<Observer>>,
+    members: Vec<Member>,
     /// The connection that made it, and with which it ends.
     parent: Option<SessionId>,
     profile: Option<Profile>,
@@ -112,16 +114,12 @@ impl SessionRegistry {
     }
 
     fn open(&mut self, id: SessionId, owner: Owner, parent: Option<SessionId>, profile: Option<Profile>) {
-        let (shown, view) = watch::channel(None);
-        let (services, actor_owner) = (self.services.clone(), owner.clone());
-        let path = profile.as_ref().map(|profile| profile.path(&services.profiles, &owner));
-        let actor = BrowserActor::start_in_arbiter(self.threads.next(), move |_| {
-            BrowserActor::new(id, actor_owner, path, shown, services)
-        });
         self.profiles.extend(profile.clone().map(|profile| ((owner.clone(), profile), id)));
         let now = Instant::now();
-        self.sessions
-            .insert(id, Session { owner, actor, view, parent, profile, created: now, used: now, latest_call: None });
+        self.sessions.insert(
+            id,
+            Session { owner, members: Vec::new(), parent, profile, created: now, used: now, latest_call: None },
+        );
         self.services.meters.sessions.set(self.sessions.len() as i64);
     }
 
@@ -138,10 +136,14 @@ impl SessionRegistry {
 
     /// One census serves all browsers.
     fn police_memory(&self, limit: u64) {
-        let running = self
-            .sessions
-            .values()
-            .filter_map(|session| Some((session.view.borrow().as_ref()?.process_id()?, session.actor.clone())));
+        // A process that sessions share is no one session's to answer for.
+        let layout = &self.services.layout;
+        let is_own = |member: &&Member| {
+            let spot = Spot { instance: *member.window.instance.borrow(), ..member.spot };
+            !matches!(layout.instance(spot).settings.home, Home::Shared(_))
+        };
+        let members = self.sessions.values().flat_map(|session| &session.members).filter(is_own);
+        let running = members.filter_map(|member| Some((member.browser()?.process_id()?, member.actor.clone())));
         let (running, meters): (Vec<_>, _) = (running.collect(), self.services.meters.clone());
         if running.is_empty() {
             return;
@@ -159,9 +161,11 @@ impl SessionRegistry {
     fn end(&mut self, chosen: impl Fn(&SessionId, &Session) -> bool) {
         for (_, session) in self.sessions.extract_if(|id, session| chosen(id, session)) {
             session.profile.map(|profile| self.profiles.remove(&(session.owner, profile)));
-            let (done, ended) = oneshot::channel();
-            session.actor.do_send(End(done));
-            self.closing.spawn(ended);
+            for member in session.members {
+                let (done, ended) = oneshot::channel();
+                member.actor.do_send(End(done));
+                self.closing.spawn(ended);
+            }
         }
         self.services.meters.sessions.set(self.sessions.len() as i64);
     }
@@ -195,7 +199,8 @@ impl SessionRegistry {
             tracing::info!(sessionId = %id, "Session expired");
             self.disconnect(id);
         }
-        self.end(|_, session| !session.actor.connected() || (session.parent.is_none() && now - session.used > ttl));
+        let is_broken = |session: &Session| session.members.iter().any(|member| !member.actor.connected());
+        self.end(|_, session| is_broken(session) || (session.parent.is_none() && now - session.used > ttl));
     }
 }
 

@@ -6,6 +6,7 @@ use actix::prelude::*;
 use troupe_browser::TabSummary;
 
 use super::{Caller, Session, SessionRegistry};
+use crate::pool::Spot;
 use crate::session::Call;
 use crate::store::profiles::Profile;
 use crate::{Refusal, SessionId};
@@ -37,21 +38,20 @@ impl SessionRegistry {
 pub struct Submit {
     pub caller: Caller,
     pub session: Option<SessionId>,
+    pub spot: Option<Spot>,
     pub call: Call,
 }
 
 impl Handler<Submit> for SessionRegistry {
     type Result = ();
 
-    fn handle(&mut self, Submit { caller, session, call }: Submit, _: &mut Context<Self>) {
+    fn handle(&mut self, Submit { caller, session, spot, call }: Submit, _: &mut Context<Self>) {
         if self.draining {
             return call.refuse(Refusal::ShuttingDown);
         }
+        let (services, threads) = (self.services.clone(), self.threads.clone());
         match self.session(&caller, session) {
-            Ok((_, session)) => {
-                session.latest_call = Some(call.cancel.clone());
-                session.actor.do_send(call);
-            }
+            Ok((id, session)) => session.forward(id, call, spot, &services, &threads),
             Err(refusal) => call.refuse(refusal),
         }
     }
@@ -125,7 +125,7 @@ impl Handler<ListSessions> for SessionRegistry {
             is_default: caller.connection == Some(id) || has_profile(session),
             profile: session.profile.clone(),
             age: session.created.elapsed(),
-            tab: session.view.borrow().as_ref().and_then(|browser| browser.tabs().into_iter().find(|tab| tab.current)),
+            tab: session.foremost().and_then(|member| member.browser()?.tabs().into_iter().find(|tab| tab.current)),
         };
         let mut summaries: Vec<_> = self.sessions.iter().filter(|(_, session)| visible(session)).map(summary).collect();
         summaries.sort_by_key(|summary| std::cmp::Reverse(summary.age));

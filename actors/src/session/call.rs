@@ -2,7 +2,7 @@
 
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
-use troupe_browser::{Action, Outcome, Reply, Restored};
+use troupe_browser::{Action, Outcome, Reply, Restored, Said};
 
 use crate::Refusal;
 use crate::store::profiles::{ProfileError, ProfileName};
@@ -32,6 +32,8 @@ pub enum Gap {
     /// Its page would not stop running.
     Frozen,
     Idle,
+    /// A call named another instance.
+    Moved,
     /// It went over this many bytes.
     OutOfMemory(u64),
     Load,
@@ -47,7 +49,15 @@ pub enum Notice {
 }
 
 /// Puts an outcome into a vocabulary's words. The session then cuts the reply to its budget.
-pub type Words = Box<dyn FnOnce(&Outcome, &[Notice]) -> String + Send>;
+pub type Words = Box<dyn FnOnce(&Outcome, Circumstances) -> Said + Send>;
+
+/// What else a vocabulary may want to say.
+#[derive(Default)]
+pub struct Circumstances {
+    pub notices: Vec<Notice>,
+    /// The number of the instance that served the call.
+    pub instance: Option<usize>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
@@ -58,7 +68,11 @@ pub enum Stage {
 }
 
 pub struct Call {
+    /// What traces call it.
+    pub(crate) name: &'static str,
     pub(crate) request: Request,
+    /// The instance that it must run on.
+    pub(crate) instance: Option<usize>,
     pub(crate) words: Words,
     pub(crate) cancel: CancellationToken,
     pub(crate) stage: watch::Sender<Stage>,
@@ -73,11 +87,11 @@ pub struct Pending {
 }
 
 impl Call {
-    pub fn new(request: Request, words: Words) -> (Self, Pending) {
+    pub fn new(name: &'static str, request: Request, words: Words) -> (Self, Pending) {
         let ((reply, replied), (stage, staged), cancel) =
             (oneshot::channel(), watch::channel(Stage::Queued), CancellationToken::new());
         let pending = Pending { stage: staged, reply: replied, _cancel: cancel.clone().drop_guard() };
-        (Self { request, words, cancel, stage, reply }, pending)
+        (Self { name, request, instance: None, words, cancel, stage, reply }, pending)
     }
 
     pub(crate) fn refuse(self, refusal: Refusal) {

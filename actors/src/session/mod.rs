@@ -3,6 +3,7 @@
 mod backoff;
 mod call;
 mod keeper;
+mod start;
 mod transfer;
 mod worker;
 
@@ -14,24 +15,24 @@ use std::time::{Duration, Instant};
 use actix::prelude::*;
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
-use troupe_browser::{Action, Did, Memory, Observer, Outcome, SavedState, Tabs};
+use troupe_browser::{Action, Did, Memory, Observer, Outcome, Tabs};
 
-pub use self::call::{Call, Gap, Notice, Pending, Place, Request, Stage, Words};
+pub use self::call::{Call, Circumstances, Gap, Notice, Pending, Place, Request, Stage, Words};
 use self::worker::Worker;
 use crate::metrics::{Counted, Meters};
-use crate::pool::Pool;
+use crate::pool::{Layout, Pools, Spot};
 use crate::store::Files;
 use crate::{Owner, Refusal, SessionId};
 
 /// What all sessions share.
 #[derive(Clone)]
 pub struct Services {
-    pub pool: Addr<Pool>,
+    pub pools: Addr<Pools>,
+    pub layout: Arc<Layout>,
     pub files: Files,
     /// The folder of all profiles.
     pub profiles: PathBuf,
-    /// What a session with nothing saved starts from.
-    pub initial_state: Arc<SavedState>,
+
     pub meters: Meters,
     pub limits: Limits,
 }
@@ -51,8 +52,26 @@ pub struct Limits {
     pub memory: Option<u64>,
 }
 
+/// Which of whose browsers an actor is.
+pub(crate) struct Role {
+    pub session: SessionId,
+    pub owner: Owner,
+    pub profile: Option<PathBuf>,
+    pub spot: Spot,
+    /// How many browsers the session had before this one.
+    pub rank: usize,
+}
+
+/// What can be seen of an actor without a turn at it.
+#[derive(Clone, Default)]
+pub(crate) struct Window {
+    pub browser: watch::Sender<Option<Observer>>,
+    /// The one that it holds, or last held.
+    pub instance: watch::Sender<Option<usize>>,
+}
+
 enum Task {
-    Call(Call, Counted),
+    Call(Box<Call>, Counted),
     /// Clears away a browser that has died.
     Reap,
     Park(Gap),
@@ -73,15 +92,9 @@ pub struct BrowserActor {
 }
 
 impl BrowserActor {
-    pub(crate) fn new(
-        id: SessionId,
-        owner: Owner,
-        profile: Option<PathBuf>,
-        view: watch::Sender<Option<Observer>>,
-        services: Services,
-    ) -> Self {
-        let watched = view.subscribe();
-        let worker = Some(Box::new(Worker::new(id, owner, profile, view, services.clone())));
+    pub(crate) fn new(role: Role, window: Window, services: Services) -> Self {
+        let watched = window.browser.subscribe();
+        let worker = Some(Box::new(Worker::new(role, window, services.clone())));
         Self {
             worker,
             queue: VecDeque::new(),
@@ -102,7 +115,7 @@ impl BrowserActor {
             match task {
                 Task::Call(call, queued) => {
                     drop(queued);
-                    worker.serve(call, interrupt).await;
+                    worker.serve(*call, interrupt).await;
                 }
                 Task::Reap => worker.reap().await,
                 Task::Park(why) => worker.park(why).await,
@@ -143,13 +156,13 @@ impl BrowserActor {
     fn watch_idleness(&mut self, since: Instant, context: &mut Context<Self>) {
         const RECHECK: Duration = Duration::from_millis(250);
         self.idle_check.take().map(|earlier| context.cancel_future(earlier));
-        let Services { limits, meters, .. } = &self.services;
+        let limits = &self.services.limits;
         let Some(soonest) = [limits.idle, limits.idle_when_busy].into_iter().flatten().min() else { return };
-        if self.view.borrow().is_none() || self.worker.is_none() || !self.queue.is_empty() {
+        let Some(worker) = self.worker.as_ref().filter(|worker| worker.may_be_parked() && self.queue.is_empty()) else {
             return;
-        }
+        };
         let past = |limit: Option<Duration>| limit.is_some_and(|limit| since.elapsed() >= limit);
-        if past(limits.idle) || (past(limits.idle_when_busy) && meters.waiting.get() > 0) {
+        if past(limits.idle) || (past(limits.idle_when_busy) && worker.is_in_the_way()) {
             self.queue.push_back(Task::Park(Gap::Idle));
             return self.advance(context);
         }
@@ -191,7 +204,8 @@ impl Handler<Call> for BrowserActor {
             (Request::Act(Action::Tabs(Tabs::List)), Some(observer)) if self.queue.is_empty() => {
                 let outcome = Outcome::from(Ok(Did::Listed(observer.tabs())));
                 let _ =
-                    call.reply.send(Ok(Memory::new(limits.reply_chars).reply((call.words)(&outcome, &[]), outcome)));
+                    call.reply.send(Ok(Memory::new(limits.reply_chars, 0)
+                        .reply((call.words)(&outcome, Circumstances::default()), outcome)));
                 return;
             }
             _ => {}
@@ -200,7 +214,7 @@ impl Handler<Call> for BrowserActor {
             meters.hit("queued_calls");
             return call.refuse(Refusal::QueueFull(limits.queued_calls));
         }
-        self.queue.push_back(Task::Call(call, Counted::new(&meters.queued_calls)));
+        self.queue.push_back(Task::Call(call.into(), Counted::new(&meters.queued_calls)));
         self.advance(context);
     }
 }

@@ -2,79 +2,82 @@
 
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use troupe_browser::{Action, Browser, Did, Error, Memory, Note, Observer, Outcome, Reply, SavedState};
+use troupe_browser::{Action, Browser, Did, Error, Memory, Note, Observer, Outcome, Reply, SavedState, Traced};
 
 use super::backoff::Backoff;
 use super::keeper::Keeper;
-use super::{Call, Gap, Notice, Request, Services, Stage, Words};
+use super::{Call, Circumstances, Gap, Notice, Request, Role, Services, Stage, Window, Words};
 use crate::metrics::Counted;
-use crate::pool::{Acquire, Lease};
+use crate::pool::{Lease, Spot};
 use crate::store::SessionFiles;
 use crate::{Owner, Refusal, SessionId};
 
-/// A shorter back-off is waited out, and a longer one is an error.
-const SHORT_PAUSE: Duration = Duration::from_secs(2);
 /// For the last checkpoint of a browser that is being closed.
 const LAST_SAVE_LIMIT: Duration = Duration::from_secs(5);
 
 pub struct Worker {
-    id: SessionId,
+    pub(super) id: SessionId,
     pub(super) owner: Owner,
     pub(super) profile: Option<PathBuf>,
+    pub(super) spot: Spot,
+    /// What its latest instance gives a session with nothing saved.
+    pub(super) initial_state: Arc<SavedState>,
     running: Option<Running>,
     /// Why the next browser will need restoring.
     pub(super) gap: Gap,
     pub(super) keeper: Keeper,
     pub(super) saved_on_request: Option<SavedState>,
-    backoff: Backoff,
-    memory: Memory,
+    pub(super) backoff: Backoff,
+    pub(super) memory: Memory,
     pub(super) files: SessionFiles,
     pub(super) notices: Vec<Notice>,
-    view: watch::Sender<Option<Observer>>,
+    pub(super) window: Window,
     pub(super) services: Services,
 }
 
-struct Running {
-    browser: Browser,
-    _lease: Lease,
-    _counted: Counted,
+pub(super) struct Running {
+    pub browser: Browser,
+    pub lease: Lease,
+    pub _counted: Counted,
 }
 
 impl Worker {
-    pub fn new(
-        id: SessionId,
-        owner: Owner,
-        profile: Option<PathBuf>,
-        view: watch::Sender<Option<Observer>>,
+    pub(super) fn new(
+        Role { session: id, owner, profile, spot, rank }: Role,
+        window: Window,
         services: Services,
     ) -> Self {
-        let (memory, files) = (Memory::new(services.limits.reply_chars), services.files.of(owner.clone(), id));
-        let keeper = Keeper::new(SavedState::clone(&services.initial_state), profile.clone());
+        let initial_state = services.layout.instance(spot).initial_state.clone();
         Self {
+            keeper: Keeper::new(SavedState::clone(&initial_state), profile.clone()),
+            memory: Memory::new(services.limits.reply_chars, rank as u64),
+            files: services.files.of(owner.clone(), id),
             id,
             owner,
             profile,
+            spot,
+            initial_state,
             running: None,
             gap: Gap::Start,
-            keeper,
             saved_on_request: None,
             backoff: Backoff::default(),
-            memory,
-            files,
             notices: Vec::new(),
-            view,
+            window,
             services,
         }
     }
 
     /// Answers a call, whatever becomes of it.
-    pub async fn serve(&mut self, Call { request, words, cancel, stage, reply }: Call, interrupt: CancellationToken) {
+    pub async fn serve(&mut self, call: Call, interrupt: CancellationToken) {
+        let (Call { name, request, instance, words, cancel, stage, reply }, began) = (call, Instant::now());
+        self.spot.instance = instance.or(self.spot.instance);
         let (limit, meters) = (self.services.limits.call, self.services.meters.clone());
         let interruptible = !matches!(request, Request::Close);
         let answer = tokio::select! {
@@ -87,10 +90,14 @@ impl Worker {
             }),
             () = sleep(limit) => Err(Refusal::Overdue(limit)),
         };
+        let traced = answer.as_ref().ok().filter(|_| self.memory.is_tracing()).cloned();
         let _ = reply.send(answer);
-        if let Some(running) = self.running.as_mut() {
-            self.keeper.touch(running.browser.observer());
-            interrupt.run_until_cancelled(running.browser.tidy()).await;
+        if let Some(Running { browser, .. }) = self.running.as_mut() {
+            self.keeper.touch(browser.observer());
+            interrupt.run_until_cancelled(browser.tidy()).await;
+            if let Some(reply) = &traced {
+                interrupt.run_until_cancelled(browser.trace(&mut self.memory, Traced { name, began, reply })).await;
+            }
         }
     }
 
@@ -116,8 +123,9 @@ impl Worker {
             }
         };
         self.notices.extend(self.keeper.take_trouble().map(Notice::NotSaved));
-        let head = words(&outcome, &std::mem::take(&mut self.notices));
-        Ok(self.memory.reply(head, outcome))
+        let instance = self.window.instance.borrow().filter(|_| self.services.layout.is_named);
+        let said = words(&outcome, Circumstances { notices: std::mem::take(&mut self.notices), instance });
+        Ok(self.memory.reply(said, outcome))
     }
 
     async fn act(&mut self, action: Action, stage: &watch::Sender<Stage>) -> Result<Outcome, Refusal> {
@@ -125,6 +133,9 @@ impl Worker {
             running.browser.check_pulse().await;
         }
         self.reap().await;
+        if self.running.as_ref().zip(self.spot.instance).is_some_and(|(running, wanted)| running.lease.id != wanted) {
+            self.park(Gap::Moved).await;
+        }
         if self.running.is_none() {
             self.running = match self.start(stage).await? {
                 Ok(running) => Some(running),
@@ -152,68 +163,20 @@ impl Worker {
         Ok(outcome)
     }
 
-    /// A browser with the session's state in it. The inner error is the browser's own failure to start.
-    ///
-    /// Until it is whole it is not the session's, so that half a restore is never recorded.
-    async fn start(&mut self, stage: &watch::Sender<Stage>) -> Result<troupe_browser::Result<Running>, Refusal> {
-        self.notices.extend(self.keeper.open().await?);
-        match self.backoff.pause() {
-            Some((crashes, pause)) if pause > SHORT_PAUSE => return Err(Refusal::CrashLoop { crashes, pause }),
-            Some((_, pause)) => sleep(pause).await,
-            None => {}
-        }
-        let mut lease = self.lease(stage).await?;
-        let mut state = self.keeper.state().await;
-        let suspect = self.backoff.is_looping() || matches!(self.gap, Gap::OutOfMemory(_));
-        let left_closed: Vec<_> =
-            state.tabs.extract_if(.., |tab| suspect || (tab.current && self.gap == Gap::Frozen)).collect();
-        let started = async {
-            let mut browser = lease.launch().await?;
-            let restored = browser.restore(&state, &mut self.memory, &self.files).await?;
-            Ok((browser, restored))
-        };
-        let (browser, mut restored) = match started.await {
-            Ok(started) => started,
-            Err(error) => {
-                if matches!(error, Error::Crashed) {
-                    self.count_crash();
-                }
-                return Ok(Err(error));
-            }
-        };
-        restored
-            .lost
-            .extend(left_closed.iter().map(|tab| format!("the page {:.200}, which may be the cause", tab.url)));
-        let (_, isolated) = self.keeper.gaps().await;
-        restored.lost.extend((isolated > 0).then(|| "the isolated tabs".into()));
-        let gap = std::mem::replace(&mut self.gap, Gap::Start);
-        if gap != Gap::Start || state != SavedState::default() {
-            self.notices.push(Notice::Restored(gap, restored));
-        }
-        tracing::info!(sessionId = %self.id, processId = browser.observer().process_id(), "Browser started");
-        self.view.send_replace(Some(browser.observer()));
-        Ok(Ok(Running { browser, _lease: lease, _counted: Counted::new(&self.services.meters.browsers) }))
+    /// Someone may be working in a headed browser.
+    pub fn may_be_parked(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.browser.settings().headless)
     }
 
-    async fn lease(&self, stage: &watch::Sender<Stage>) -> Result<Lease, Refusal> {
-        let Services { pool, meters, limits, .. } = &self.services;
-        let ticket = pool.send(Acquire).await?;
-        let _waiting = ticket.place.map(|place| {
-            stage.send_replace(Stage::Waiting(place));
-            Counted::new(&meters.waiting)
-        });
-        let Ok(lease) = timeout(limits.wait, ticket.lease).await else {
-            meters.hit("browsers");
-            return Err(Refusal::Busy { browsers: ticket.size, waited: limits.wait });
-        };
-        lease.map_err(|_| Refusal::ShuttingDown)
+    pub fn is_in_the_way(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.lease.is_wanted())
     }
 
     pub(super) fn observer(&self) -> Option<Observer> {
         self.running.as_ref().map(|running| running.browser.observer())
     }
 
-    fn count_crash(&mut self) {
+    pub(super) fn count_crash(&mut self) {
         tracing::warn!(sessionId = %self.id, "Browser crashed");
         self.services.meters.crashes.inc();
         self.backoff.crashed();
@@ -246,7 +209,7 @@ impl Worker {
         let kept = if self.profile.is_some() {
             SavedState { tabs: Vec::new(), ..self.keeper.state().await }
         } else {
-            SavedState::clone(&self.services.initial_state)
+            SavedState::clone(&self.initial_state)
         };
         self.keeper.replace(kept).await?;
         Ok(Ok(Did::Closed).into())
@@ -272,7 +235,7 @@ impl Worker {
 
     pub(super) async fn close(&mut self) {
         self.keeper.detach();
-        self.view.send_replace(None);
+        self.window.browser.send_replace(None);
         if let Some(running) = self.running.take() {
             running.browser.close().await;
             tracing::info!(sessionId = %self.id, "Browser closed");

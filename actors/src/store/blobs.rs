@@ -106,6 +106,10 @@ fn read_about(meta: &Path) -> Option<About> {
     serde_json::from_slice(&fs::read(meta).ok()?).ok()
 }
 
+fn megabytes(bytes: u64) -> String {
+    format!("{} MB", (bytes as f64 / f64::from(1 << 20) * 1000.0).round() / 1000.0)
+}
+
 fn unwritable(error: io::Error) -> Error {
     Error::File(format!("The file could not be stored: {error}."))
 }
@@ -131,7 +135,10 @@ impl Blobs {
         let (file, size_bytes, sha256) = off_thread(move || stage(&settings, content).map_err(unwritable)).await?;
         if size_bytes > self.settings.largest {
             self.meters.hit("blob_bytes");
-            return Err(Error::TooLarge { what: "The file", limit: self.settings.largest as usize });
+            return Err(Error::File(format!(
+                "The file is larger than the limit of {} (--blob-max-size-mb).",
+                megabytes(self.settings.largest)
+            )));
         }
         let extension = filename.rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
         let extension = extension.filter(|extension| {
@@ -170,10 +177,16 @@ impl Blobs {
     /// Reads the disk and not the index, so that servers can share a folder.
     pub async fn find(&self, owner: &Owner, uri: &str) -> Result<Blob> {
         let (path, owner) = (path_of(&self.settings.root, uri.trim()), owner.clone());
-        let missing = Error::File(format!("There is no blob {uri:.80}: it has expired, or never was."));
+        let uri = format!("{:.80}", uri.escape_debug().to_string());
         off_thread(move || {
             let blob = path.and_then(|path| Some(Blob { about: read_about(&meta_of(&path))?, path }));
-            blob.filter(|blob| blob.about.uploaded_by == owner && blob.about.is_live()).ok_or(missing)
+            match blob.filter(|blob| blob.about.uploaded_by == owner) {
+                Some(blob) if blob.about.is_live() => Ok(blob),
+                Some(blob) => {
+                    Err(Error::File(format!("{uri} expired at {:.0} (--blob-ttl-hours).", blob.about.expires_at())))
+                }
+                None => Err(Error::File(format!("There is no blob {uri}: it has expired, or never was."))),
+            }
         })
         .await
     }
@@ -266,8 +279,8 @@ impl Handler<Commit> for Index {
             if !self.has_room(about.size_bytes) {
                 self.meters.hit("blob_quota_bytes");
                 return Err(Error::File(format!(
-                    "Blob storage is full at {} MB (--blob-quota-mb). Room returns as blobs expire.",
-                    self.settings.quota >> 20
+                    "Blob storage is full at {} (--blob-quota-mb). Room returns as blobs expire.",
+                    megabytes(self.settings.quota)
                 )));
             }
         }

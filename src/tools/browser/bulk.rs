@@ -30,10 +30,13 @@ struct Entry {
     args: Map<String, Value>,
     /// Repeat this step, at most 100 times, until the page shows this text.
     until: Option<String>,
+    /// Show the changes after this step.
+    #[serde(default)]
+    return_result: bool,
 }
 
 impl Entry {
-    fn step(self, catalog: &Catalog) -> Result<Step, String> {
+    fn step(self, catalog: &Catalog, all_results: bool) -> Result<Step, String> {
         let name = format!("browser_{}", self.tool.rsplit("browser_").next().unwrap_or_default());
         let cannot = || format!("{name:.60} cannot be a step");
         let tool = catalog
@@ -45,8 +48,8 @@ impl Entry {
         let invocation = catalog.invoke(tool, self.args.into())?;
         match invocation.command {
             _ if invocation.session.is_some() => Err("session belongs to the whole call, and not to a step".into()),
-            Command::Browser(Request::Act(action)) if !matches!(action, Action::Continue(_)) => {
-                Ok(Step { action, until: self.until })
+            Command::Browser(Request::Act(action), _) if !matches!(action, Action::Continue(_)) => {
+                Ok(Step { action, until: self.until, shown: self.return_result || all_results })
             }
             _ => Err(cannot()),
         }
@@ -62,16 +65,11 @@ impl Tool for ExecuteBulk {
             return Err(format!("commands must have 1 to {MOST_COMMANDS} entries"));
         }
         let step = |(index, entry): (usize, Entry)| {
-            entry.step(catalog).map_err(|problem| {
+            entry.step(catalog, self.return_all_results).map_err(|problem| {
                 format!("nothing was run, because of commands[{index}]: {}", problem.trim_end_matches('.'))
             })
         };
         let steps = self.commands.into_iter().enumerate().map(step).collect::<Result<_, _>>()?;
-        Ok(Action::Bulk(Bulk {
-            steps,
-            stop_on_error: self.stop_on_error.unwrap_or(true),
-            all_results: self.return_all_results,
-        })
-        .into())
+        Ok(Action::Bulk(Bulk { steps, stop_on_error: self.stop_on_error.unwrap_or(true) }).into())
     }
 }

@@ -2,9 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use troupe_browser::{Action, ImageFormat, Level, RequestPart, Screenshot};
+use troupe_actors::session::Request;
+use troupe_browser::{Action, Did, ImageFormat, ImageResponses, Level, Outcome, Paper, RequestPart, Screenshot};
 
 use super::{ELEMENT, Target, duration, regex};
+use crate::tools::words::Asides;
 use crate::tools::{Catalog, Command, Effect, Extra, Tool};
 
 /// Take a picture of the viewport, the whole page or an element.
@@ -60,6 +62,29 @@ impl Tool for TakeScreenshot {
     }
 }
 
+/// Save the page as a PDF.
+#[derive(Deserialize, JsonSchema)]
+pub struct PdfSave {
+    filename: Option<String>,
+}
+
+impl Tool for PdfSave {
+    const NAME: &str = "browser_pdf_save";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn command(self, catalog: &Catalog) -> Result<Command, String> {
+        let bare = catalog.layout.instance(catalog.layout.anywhere()).settings.images == ImageResponses::Blob;
+        let voice = move |outcome: &Outcome, asides: &Asides| match &outcome.result {
+            Ok(Did::Saved(file)) if bare => Some(asides.reference("pdf", file)),
+            _ => None,
+        };
+        Ok(Command::Browser(
+            Request::Act(Action::Print { paper: Paper::default(), name: self.filename }),
+            Some(Box::new(voice)),
+        ))
+    }
+}
+
 /// Run JavaScript in the page. Returns its result as JSON, and any changes.
 #[derive(Deserialize, JsonSchema)]
 pub struct Evaluate {
@@ -74,7 +99,7 @@ pub struct Evaluate {
 impl Tool for Evaluate {
     const NAME: &str = "browser_evaluate";
     const EFFECT: Effect = Effect::Acts;
-    const EXTRAS: &[Extra] = &[ELEMENT, Extra::Cursor, Extra::Filename];
+    const EXTRAS: &[Extra] = &[ELEMENT, Extra::Cursor, Extra::Filename, Extra::Query];
 
     fn command(self, _: &Catalog) -> Result<Command, String> {
         let limit = self

@@ -16,6 +16,7 @@ pub struct Navigate {
 impl Tool for Navigate {
     const NAME: &str = "browser_navigate";
     const EFFECT: Effect = Effect::Moves;
+    const EXTRAS: &[Extra] = &[Extra::Query];
 
     fn command(self, _: &Catalog) -> Result<Command, String> {
         Ok(Action::Navigate(Navigation::To(self.url)).into())
@@ -54,7 +55,7 @@ pub struct Snapshot {
 impl Tool for Snapshot {
     const NAME: &str = "browser_snapshot";
     const EFFECT: Effect = Effect::Reads;
-    const EXTRAS: &[Extra] = &[Extra::Cursor, Extra::Filename];
+    const EXTRAS: &[Extra] = &[Extra::Cursor, Extra::Filename, Extra::Query];
 
     fn command(self, _: &Catalog) -> Result<Command, String> {
         let Self { target, interactive, urls, boxes, depth } = self;

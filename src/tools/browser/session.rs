@@ -7,7 +7,7 @@ use troupe_actors::store::profiles::ProfileName;
 use troupe_browser::{Action, Media, Size, Tabs};
 
 use crate::tools::arguments::Parsed;
-use crate::tools::{Catalog, Command, Effect, Tool};
+use crate::tools::{Catalog, Command, Effect, Extra, Tool};
 
 /// List, open, select or close tabs.
 #[derive(Deserialize, JsonSchema)]
@@ -140,8 +140,8 @@ impl Tool for ManageSessions {
             _ => return Err("give either profile or filename".into()),
         };
         Ok(match self.action {
-            SessionAction::Save => Command::Browser(Request::Save(place)),
-            SessionAction::Load => Command::Browser(Request::Load(place)),
+            SessionAction::Save => Request::Save(place).into(),
+            SessionAction::Load => Request::Load(place).into(),
             _ if !matches!(place, Place::Profile(None)) => {
                 return Err("profile and filename are for save and load".into());
             }
@@ -161,6 +161,37 @@ impl Tool for Close {
     const EFFECT: Effect = Effect::Acts;
 
     fn command(self, _: &Catalog) -> Result<Command, String> {
-        Ok(Command::Browser(Request::Close))
+        Ok(Request::Close.into())
+    }
+}
+
+/// Show each pool's instances, with their health, leases and waiters.
+#[derive(Deserialize, JsonSchema)]
+pub struct PoolStatus {
+    /// Only this pool.
+    pool_name: Option<String>,
+}
+
+impl Tool for PoolStatus {
+    const NAME: &str = "browser_pool_status";
+    const EFFECT: Effect = Effect::Reads;
+    const EXTRAS: &[Extra] = &[Extra::Sessionless];
+
+    fn command(self, catalog: &Catalog) -> Result<Command, String> {
+        let spot = self.pool_name.map(|name| catalog.layout.spot(Some(&name), None)).transpose()?;
+        Ok(Command::PoolStatus(spot.map(|spot| spot.pool)))
+    }
+}
+
+/// Show the browser's settings and the server's limits.
+#[derive(Deserialize, JsonSchema)]
+pub struct GetConfig {}
+
+impl Tool for GetConfig {
+    const NAME: &str = "browser_get_config";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        Ok(Command::Settings)
     }
 }

@@ -1,5 +1,6 @@
 //! The HTTP server: its ports, routes and banner.
 
+mod blobs;
 mod guard;
 mod legacy;
 mod stream;
@@ -36,6 +37,10 @@ pub struct Listeners {
 }
 
 impl Listeners {
+    pub fn ports(&self) -> Result<Vec<u16>> {
+        Ok(vec![self.main.local_addr()?.port(), self.monitor.local_addr()?.port()])
+    }
+
     /// None, if the flags ask for stdio.
     pub fn bind(Flags { http, limits, .. }: &Flags) -> Result<Option<Self>> {
         let Some(port) = http.port else { return Ok(None) };
@@ -172,6 +177,7 @@ pub async fn serve(
             .wrap(from_fn(guard::admit))
             .wrap(TracingLogger::<trace::Requests>::new())
             .service(web::resource("/health").get(health))
+            .service(web::resource("/blobs/{id}").get(blobs::get))
             .service(web::resource("/sse").get(legacy::open))
             .service(web::resource("/messages").post(legacy::post))
             .service(

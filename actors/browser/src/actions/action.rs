@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use regex::Regex;
 
-use crate::{Button, Chord, FileSource, ImageFormat, Level, Media, Modifier, Navigation, Selector, Size};
+use crate::{
+    Button, Chord, Cookie, FileSource, ImageFormat, Level, Media, Modifier, Navigation, Paper, Point, Query, Route,
+    Selector, Size,
+};
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -78,6 +81,96 @@ pub enum Action {
         name: String,
     },
     Bulk(Bulk),
+    Mouse(Mouse),
+    Print {
+        paper: Paper,
+        name: Option<String>,
+    },
+    Cookies(Cookies),
+    /// One item of the page's storage, or all.
+    Storage {
+        area: Area,
+        key: Option<String>,
+        change: Change,
+    },
+    Routing(Routing),
+    Verify(Claim),
+    /// Writes a Playwright locator for the element.
+    Locator(Selector),
+    Highlight {
+        target: Selector,
+        style: Option<String>,
+    },
+    /// That element's, or all.
+    Unhighlight(Option<Selector>),
+    StartTrace,
+    StopTrace,
+    /// Gives a slice of a script's result or, after any other action, of the page.
+    Query {
+        source: Box<Action>,
+        query: Query,
+    },
+    /// Does not look at the page afterwards.
+    Silently(Box<Action>),
+}
+
+/// Points are in CSS pixels from the viewport's corner.
+#[derive(Clone, Copy, Debug)]
+pub enum Mouse {
+    Move(Point),
+    Click { at: Point, button: Button, count: u8, hold: Duration },
+    Drag { from: Point, to: Point },
+    Down(Button),
+    Up(Button),
+    Wheel(Point),
+}
+
+#[derive(Clone, Debug)]
+pub enum Cookies {
+    List(CookieFilter),
+    /// With an empty domain, for the current page's host.
+    Set(Cookie),
+    Delete(CookieFilter),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CookieFilter {
+    pub name: Option<String>,
+    pub domain: Option<String>,
+    pub path: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Area {
+    Local,
+    Session,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Read,
+    Set(String),
+    Delete,
+}
+
+#[derive(Clone, Debug)]
+pub enum Routing {
+    Add(Route),
+    List,
+    /// Those with this pattern, or all.
+    Remove(Option<String>),
+    Offline(bool),
+}
+
+/// Something that should be true of the page.
+#[derive(Clone, Debug)]
+pub enum Claim {
+    Visible(Selector),
+    Text(String),
+    Lists { target: Selector, items: Vec<String> },
+    Holds { target: Selector, value: String },
 }
 
 #[derive(Clone, Debug)]
@@ -160,8 +253,6 @@ pub enum RequestPart {
 pub struct Bulk {
     pub steps: Vec<Step>,
     pub stop_on_error: bool,
-    /// Shows the page's changes after every step, and not only at the end.
-    pub all_results: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -169,6 +260,8 @@ pub struct Step {
     pub action: Action,
     /// Repeats the action until the page shows this text.
     pub until: Option<String>,
+    /// The page's changes are shown after this step, and not only at the end.
+    pub shown: bool,
 }
 
 impl Action {
@@ -176,7 +269,7 @@ impl Action {
     pub(super) fn passes_dialogs(&self) -> bool {
         use Action::*;
         match self {
-            Save { action, .. } => action.passes_dialogs(),
+            Save { action, .. } | Silently(action) | Query { source: action, .. } => action.passes_dialogs(),
             other => matches!(
                 other,
                 Answer { .. } | Navigate(_) | Tabs(_) | Console { .. } | Requests { .. } | Continue(_) | Bulk(_)

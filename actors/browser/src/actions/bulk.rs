@@ -7,16 +7,24 @@ use crate::{Error, Result};
 const MOST_REPEATS: usize = 100;
 
 impl Turn<'_> {
-    pub(super) async fn bulk(&mut self, Bulk { steps, stop_on_error, all_results }: Bulk) -> Result<Show> {
+    pub(super) async fn bulk(&mut self, Bulk { steps, stop_on_error }: Bulk) -> Result<Show> {
         let (of, mut done) = (steps.len(), Vec::new());
         // What the steps so far have left unshown.
         let mut owed = Show::Nothing;
         for (index, step) in steps.into_iter().enumerate() {
+            let shown = step.shown;
             let (result, show, times) = self.repeat(step).await;
             let crashed = matches!(result, Err(Error::Crashed));
             let is_last = index + 1 == of || crashed || (result.is_err() && stop_on_error);
             let show = match (show, &mut owed) {
-                (show, _) if all_results => show,
+                (Show::Changes | Show::ChangesIfAny | Show::Page, owed @ Show::Page) if shown => {
+                    std::mem::replace(owed, Show::Nothing)
+                }
+                (show @ (Show::Changes | Show::ChangesIfAny | Show::Page | Show::TextAndChanges(_)), owed) if shown => {
+                    *owed = Show::Nothing;
+                    show
+                }
+                (show, _) if shown => show,
                 (Show::Content(Content::Text { text, rest: Some(rest) }), _) if is_last => {
                     owed = Show::Content(Content::Text { text, rest: Some(rest) });
                     Show::Nothing
@@ -56,7 +64,7 @@ impl Turn<'_> {
     }
 
     /// Runs a step once or, if it has a condition, until that holds, which may be at once.
-    async fn repeat(&mut self, Step { action, until }: Step) -> (Result<Did>, Show, Option<usize>) {
+    async fn repeat(&mut self, Step { action, until, .. }: Step) -> (Result<Did>, Show, Option<usize>) {
         let Some(text) = until else {
             let (result, show) = Box::pin(self.step(action)).await;
             return (result, show, None);

@@ -24,6 +24,23 @@ fn name_of(path: &std::path::Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// The files with their content, for a script to hand over.
+async fn carried(paths: &[PathBuf]) -> Result<Vec<serde_json::Value>> {
+    const LARGEST: usize = 64 << 20;
+    let mut files = Vec::new();
+    for path in paths {
+        let name = name_of(path);
+        if path.metadata().is_ok_and(|about| about.len() > LARGEST as u64) {
+            return Err(Error::TooLarge { what: "A file for this browser", limit: LARGEST });
+        }
+        let bytes = tokio::fs::read(path).await.map_err(|error| Error::File(format!("{name}: {error}.")))?;
+        files.push(
+            json!({ "mimeType": crate::mime_type(&name), "name": name, "base64": BASE64_STANDARD.encode(bytes) }),
+        );
+    }
+    Ok(files)
+}
+
 impl Turn<'_> {
     /// Copies stay until the browser closes, because a page reads a file only when it sends it.
     async fn provide(&self, files: &[FileSource]) -> Result<Vec<PathBuf>> {
@@ -48,7 +65,13 @@ impl Turn<'_> {
         }
         self.record_before().await?;
         self.agent.tell(&frame, "begin", json!({ "target": input.number })).await?;
-        self.agent.bounded(self.agent.engine.set_files(&frame, &page::element(input.number), &paths)).await?;
+        match self.agent.bounded(self.agent.engine.set_files(&frame, &page::element(input.number), &paths)).await {
+            Err(Error::Unsupported(_)) => {
+                let request = json!({ "target": input.number, "files": carried(&paths).await? });
+                self.agent.allowing(self.settings().timeout_navigation).tell(&frame, "giveFiles", request).await?;
+            }
+            set => set?,
+        }
         self.settle(&frame, false).await?;
         Ok(Show::Changes)
     }
@@ -90,13 +113,7 @@ impl Turn<'_> {
         self.did = Some(Did::Dropped(located.element.clone()));
         match self.agent.bounded(self.agent.engine.drop_at(&surface.frame.tab, point, &paths, &data)).await {
             Err(Error::Unsupported(_)) => {
-                let mut files = Vec::new();
-                for path in &paths {
-                    let bytes = tokio::fs::read(path)
-                        .await
-                        .map_err(|error| Error::File(format!("{}: {error}.", name_of(path))))?;
-                    files.push(json!({ "name": name_of(path), "mimeType": crate::files::mime_type(&name_of(path)), "base64": BASE64_STANDARD.encode(bytes) }));
-                }
+                let files = carried(&paths).await?;
                 self.agent
                     .tell(
                         &surface.frame,

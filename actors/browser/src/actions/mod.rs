@@ -10,19 +10,25 @@ mod find;
 mod forms;
 mod history;
 mod locate;
+mod marks;
+mod mouse;
 mod navigate;
 mod notes;
 mod outcome;
 mod pointer;
+mod query;
 mod read;
+mod routing;
 mod screenshot;
 mod settle;
 mod show;
+mod storage;
 mod tabs;
 mod typing;
+mod verify;
 mod wait;
 
-use futures::FutureExt;
+use futures::{FutureExt, TryFutureExt};
 use tokio::time::Instant;
 
 pub use self::action::*;
@@ -74,6 +80,9 @@ impl Unfinished {
 
 impl<'a> Turn<'a> {
     pub fn new(browser: &'a mut Browser, memory: &'a mut Memory, files: &'a dyn FileStore) -> Self {
+        if let Some(trace) = &memory.trace {
+            trace.listen_to(&browser.journal);
+        }
         let agent = Agent {
             engine: browser.engine.clone(),
             unused_ref: memory.unused_ref.clone(),
@@ -212,6 +221,19 @@ impl<'a> Turn<'a> {
             Action::Continue(cursor) => self.continue_at(cursor).boxed_local(),
             Action::Save { action, name } => self.save(*action, name).boxed_local(),
             Action::Bulk(bulk) => self.bulk(bulk).boxed_local(),
+            Action::Mouse(mouse) => self.mouse(mouse).boxed_local(),
+            Action::Print { paper, name } => self.print(paper, name).boxed_local(),
+            Action::Cookies(cookies) => self.cookies(cookies).boxed_local(),
+            Action::Storage { area, key, change } => self.storage(area, key, change).boxed_local(),
+            Action::Routing(routing) => self.route(routing).boxed_local(),
+            Action::Verify(claim) => self.verify(claim).boxed_local(),
+            Action::Locator(target) => self.locator(target).boxed_local(),
+            Action::Highlight { target, style } => self.highlight(target, style).boxed_local(),
+            Action::Unhighlight(target) => self.unhighlight(target).boxed_local(),
+            Action::StartTrace => self.start_trace().boxed_local(),
+            Action::StopTrace => self.stop_trace().boxed_local(),
+            Action::Query { source, query } => self.query(*source, query).boxed_local(),
+            Action::Silently(action) => self.perform(*action).map_ok(|_| Show::Nothing).boxed_local(),
         }
     }
 
@@ -220,6 +242,9 @@ impl<'a> Turn<'a> {
         self.browser.tidy().await;
         match error {
             Error::Unresponsive { stopped: false } => Error::Unresponsive { stopped: self.stop_scripts().await },
+            Error::Navigation { url, reason } => {
+                Error::Navigation { reason: self.journal().read(|state| state.explain(&url, reason)), url }
+            }
             other => other,
         }
     }
@@ -241,7 +266,10 @@ impl<'a> Turn<'a> {
     }
 
     /// Input that closes its tab or leaves its document gets no acknowledgement, and has worked.
-    async fn send(&self, surface: &Surface, events: &[Input]) -> Result<()> {
+    async fn send(&mut self, surface: &Surface, events: &[Input]) -> Result<()> {
+        if let Some(Input::Move(point)) = events.iter().rfind(|event| matches!(event, Input::Move(_))) {
+            self.browser.pointer = *point;
+        }
         let length: usize = events.iter().map(|event| if let Input::Text(text) = event { text.len() } else { 1 }).sum();
         let agent = self.agent.allowing(TIME_PER_EVENT * length.min(3000) as u32);
         match agent.bounded(agent.engine.input(surface, events)).await {

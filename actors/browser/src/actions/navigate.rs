@@ -15,6 +15,11 @@ impl Turn<'_> {
         if let Navigation::To(typed) = &mut to {
             let current = self.journal().read(|state| state.tab(&self.browser.tab()).map(|tab| tab.url.clone()));
             *typed = crate::address::resolve(typed, &current.unwrap_or_default())?.into();
+            // The gate would refuse it too, but this leaves the tab as it is. A route answers without a connection.
+            if !self.memory.display.overrides.routes.iter().any(|route| route.pattern.matches(typed)) {
+                let judged = self.settings().network.policy.judge(typed);
+                judged.map_err(|reason| Error::Navigation { url: clip(typed, 300).into(), reason })?;
+            }
         }
         self.clear_the_way().await?;
         let (tab, limit) = (self.browser.tab(), self.settings().timeout_navigation);

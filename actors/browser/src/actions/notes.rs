@@ -3,6 +3,7 @@
 use super::{Note, Turn};
 use crate::journal::{Download, DownloadState, Incident};
 use crate::view::{clip, inert, short_url};
+use crate::{Ability, Error};
 
 const MOST_LISTED: usize = 5;
 
@@ -55,6 +56,11 @@ impl Turn<'_> {
         self.notes.extend(running.iter().take(MOST_LISTED).map(|name| Note::Downloading(inert(name))));
         for Download { name, state, .. } in ended {
             let stored = match state {
+                DownloadState::Done(path)
+                    if !path.exists() && self.agent.engine.require(Ability::LocalFiles).is_err() =>
+                {
+                    Err(Some(Error::File("It stays on the machine of the remote browser.".into())))
+                }
                 DownloadState::Done(path) => self.files.adopt(&name, &path).await.map_err(Some),
                 _ => Err(None),
             };

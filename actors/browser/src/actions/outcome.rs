@@ -8,7 +8,7 @@ use crate::journal::Tab;
 use crate::view::lines::Lines;
 use crate::view::pager::Place;
 use crate::view::{clip, inert};
-use crate::{Button, Chord, Dialog, Element, Error, Result, Size, StoredFile};
+use crate::{Button, Chord, Dialog, Element, Error, Mouse, Result, Route, Size, Slice, StoredFile};
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -54,7 +54,7 @@ impl Outcome {
 
     pub(crate) fn pictures(&self) -> Vec<Picture> {
         match &self.result {
-            Ok(Did::Captured(picture)) => vec![picture.clone()],
+            Ok(Did::Captured(picture)) if picture.inline => vec![picture.clone()],
             Ok(Did::Steps { done, .. }) => done.iter().flat_map(|step| step.outcome.pictures()).collect(),
             _ => Vec::new(),
         }
@@ -119,6 +119,26 @@ pub enum Did {
         partial: Vec<String>,
     },
     Closed,
+    Moused {
+        what: Mouse,
+        on: Option<Element>,
+    },
+    Set(Thing),
+    Removed(usize, Thing),
+    Routes(Vec<Route>),
+    WentOffline(bool),
+    Verified,
+    Highlighted(Element),
+    Tracing,
+    Sliced(Slice),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Thing {
+    Cookie,
+    Item,
+    Route,
+    Highlight,
 }
 
 #[derive(Debug)]
@@ -139,6 +159,8 @@ pub struct Picture {
     pub cut_from: Option<u32>,
     /// The picture at its full size.
     pub file: Option<StoredFile>,
+    /// It goes into the reply itself.
+    pub inline: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -203,4 +225,8 @@ pub enum Note {
     /// The page could not be read after the action.
     Unseen(Error),
     NothingChanged,
+    /// A picture that went inline could not also be stored.
+    NotStored(Error),
+    /// The trace grew too large for all its pictures, or all its events.
+    TraceCut,
 }

@@ -107,27 +107,35 @@ impl Turn<'_> {
             self.agent.tell(&surface.frame, "dragByScript", ends).await?;
             return self.settle(&surface.frame, true).await.map(|()| Show::Changes);
         }
+        self.did = Some(Did::Dragged { from: source.element, to: destination.element.clone() });
+        self.take_hold(&surface, start).await?;
+        // Aimed before the drag begins, since what is dragged then covers the place.
+        let (end_surface, end) = self.aim(&destination, Purpose::Point).await?;
+        self.carry(&end_surface, start, end).await
+    }
+
+    pub(super) async fn take_hold(&mut self, surface: &Surface, start: Point) -> Result<()> {
         let (button, clicks) = (Button::Left, 1);
         let abandon =
             Key::named("Escape").press().into_iter().chain([Input::Move(start), Input::Release { button, clicks }]);
         self.browser.unfinished = Some(Unfinished::Input(surface.clone(), abandon.collect()));
-        self.did = Some(Did::Dragged { from: source.element, to: destination.element.clone() });
-        // Aimed before the drag begins, since what is dragged then covers the place.
-        self.send(&surface, &[Input::Move(start), Input::Press { button, clicks }]).await?;
-        let (end_surface, end) = self.aim(&destination, Purpose::Point).await?;
-        // Drag libraries need several moves, each seen by itself, and one more on arrival.
+        self.send(surface, &[Input::Move(start), Input::Press { button, clicks }]).await
+    }
+
+    /// Drag libraries need several moves, each seen by itself, and one more on arrival.
+    pub(super) async fn carry(&mut self, surface: &Surface, start: Point, end: Point) -> Result<Show> {
         for step in 1..=DRAG_STEPS + 1 {
             let share = f64::from(step.min(DRAG_STEPS)) / f64::from(DRAG_STEPS);
             let point = Point {
                 x: (start.x + (end.x - start.x) * share).round(),
                 y: (start.y + (end.y - start.y) * share).round(),
             };
-            self.send(&end_surface, &[Input::Move(point)]).await?;
+            self.send(surface, &[Input::Move(point)]).await?;
         }
-        self.agent.tell(&end_surface.frame, "nextFrame", ()).await?;
+        self.agent.tell(&surface.frame, "nextFrame", ()).await?;
         self.browser.unfinished = None;
-        self.send(&end_surface, &[Input::Release { button, clicks }]).await?;
-        self.settle(&end_surface.frame, true).await?;
+        self.send(surface, &[Input::Release { button: Button::Left, clicks: 1 }]).await?;
+        self.settle(&surface.frame, true).await?;
         Ok(Show::Changes)
     }
 }

@@ -1,4 +1,4 @@
-//! Pictures of the viewport, the page or an element, at a size that model APIs accept.
+//! Pictures of the viewport, the page or an element, at a size that model APIs accept; and the page as a PDF.
 
 use std::io::Cursor;
 use std::sync::Arc;
@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::show::Show;
-use super::{Did, Picture, Screenshot, Turn};
+use super::{Did, Note, Picture, Screenshot, Turn};
 use crate::engine::{Capture, Rect, image_work};
-use crate::{ImageFormat, NewFile, Result, Selector, Size};
+use crate::{ImageFormat, ImageResponses, NewFile, Paper, Result, Selector, Size};
 
 const LONGEST_INLINE_SIDE: u32 = 2000;
 /// A little under the 5 MB of base64 that model APIs take.
@@ -68,7 +68,10 @@ impl Encoded {
 
 /// The picture as asked for, and as it can go inline.
 fn encode(bytes: Vec<u8>, format: ImageFormat, widest: u32) -> image::ImageResult<(Encoded, Encoded)> {
-    let original = Encoded::new(bytes)?.fitted(format.codec(), widest, u32::MAX)?;
+    let taken = Encoded::new(bytes)?;
+    // An area that begins within a pixel is one wider.
+    let original =
+        taken.fitted(format.codec(), if taken.size.width - 1 <= widest { u32::MAX } else { widest }, u32::MAX)?;
     let mut inline = original.fitted(original.format, LONGEST_INLINE_SIDE, LONGEST_INLINE_SIDE)?;
     if inline.bytes.len() > LARGEST_INLINE {
         inline = inline.fitted(image::ImageFormat::Jpeg, u32::MAX, u32::MAX)?;
@@ -98,22 +101,23 @@ impl Turn<'_> {
         let bytes =
             agent.bounded(agent.engine.capture(&self.browser.tab(), Capture { area, viewport, format })).await?;
 
-        let widest = if device_pixels { u32::MAX } else { area.width as u32 + 1 };
+        let widest = if device_pixels { u32::MAX } else { area.width as u32 };
         let (original, inline) = image_work(move || encode(bytes, format, widest)).await?;
-        let file = if name.is_some() || original.size != inline.size {
-            let default_name = || format!("screenshot.{}", original.format.extensions_str()[0]);
-            Some(
-                self.files
-                    .store(NewFile {
-                        named_by_client: name.is_some(),
-                        name: name.unwrap_or_else(default_name),
-                        bytes: original.bytes.to_vec(),
-                    })
-                    .await?,
-            )
-        } else {
-            None
+        let is_large = original.bytes.len() >= self.settings().blob_threshold;
+        let goes_inline = match self.settings().images {
+            ImageResponses::Allow => true,
+            ImageResponses::Blob => !is_large,
+            ImageResponses::Omit => false,
         };
+        let (named_by_client, mut file) = (name.is_some(), None);
+        if named_by_client || is_large || !goes_inline || original.size != inline.size {
+            let name = name.unwrap_or_else(|| format!("screenshot.{}", original.format.extensions_str()[0]));
+            match self.files.store(NewFile { named_by_client, name, bytes: original.bytes.to_vec() }).await {
+                Ok(stored) => file = Some(stored),
+                Err(error) if goes_inline && !named_by_client => self.notes.push(Note::NotStored(error)),
+                Err(error) => return Err(error),
+            }
+        }
         self.did = Some(Did::Captured(Picture {
             bytes: inline.bytes,
             mime_type: inline.format.to_mime_type(),
@@ -121,7 +125,16 @@ impl Turn<'_> {
             covers: Size { width: area.width as u32, height: area.height as u32 },
             cut_from: (area.height + 1.0 < wanted.height).then_some(wanted.height as u32),
             file,
+            inline: goes_inline,
         }));
+        Ok(Show::Nothing)
+    }
+
+    pub(super) async fn print(&mut self, paper: Paper, name: Option<String>) -> Result<Show> {
+        let agent = self.agent.allowing(self.settings().timeout_navigation);
+        let bytes = agent.bounded(agent.engine.print(&self.browser.tab(), paper)).await?;
+        let file = NewFile { named_by_client: name.is_some(), name: name.unwrap_or_else(|| "page.pdf".into()), bytes };
+        self.did = Some(Did::Saved(self.files.store(file).await?));
         Ok(Show::Nothing)
     }
 

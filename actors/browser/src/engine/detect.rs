@@ -29,7 +29,13 @@ fn search(settings: &Settings) -> Option<PathBuf> {
             let downloaded = || which::which(settings.install_dir.join(SHELL).join(SHELL)).ok();
             let shell = || first(&["chromium-headless-shell", SHELL]).or_else(downloaded);
             let full = || default_executable(DetectionOptions::default()).ok();
-            settings.headless.then(shell).flatten().or_else(|| first(&["chromium"])).or_else(full)
+            let full = || first(&["chromium"]).or_else(full);
+            match (settings.headless, settings.persona.stealth) {
+                (true, false) => shell().or_else(full),
+                // The shell lacks much that an ordinary browser has.
+                (true, true) => full().or_else(shell),
+                (false, _) => full(),
+            }
         }
         EngineKind::Chrome => first(&[
             "google-chrome-stable",

@@ -32,6 +32,11 @@ pub enum Input {
         button: Button,
         clicks: u8,
     },
+    /// Turns the wheel by so many pixels, at a point.
+    Wheel {
+        at: Point,
+        by: Point,
+    },
     KeyDown(Key),
     KeyUp(Key),
     /// Entered whole, as by an input method.

@@ -6,18 +6,22 @@ pub mod detect;
 pub mod input;
 pub mod process;
 mod rpc;
+mod socket;
 mod w3c;
 mod webdriver;
 
 use std::fmt;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+pub use self::cdp::Commons;
 use self::input::{Input, Point};
 use crate::journal::Journal;
+use crate::routes::Overrides;
 use crate::state::Cookie;
 use crate::{EngineKind, Error, Result, Settings, Size};
 
@@ -106,6 +110,23 @@ pub struct Capture {
     pub format: ImageFormat,
 }
 
+/// The pages of a PDF, in inches.
+#[derive(Clone, Copy, Debug)]
+pub struct Paper {
+    pub width: f64,
+    pub height: f64,
+    /// Top, right, bottom and left.
+    pub margins: [f64; 4],
+    pub backgrounds: bool,
+}
+
+impl Default for Paper {
+    /// A4, with margins of a centimetre.
+    fn default() -> Self {
+        Self { width: 8.27, height: 11.7, margins: [1.0 / 2.54; 4], backgrounds: true }
+    }
+}
+
 /// Media features to emulate, by their CSS names, and the media type. An empty value ends an emulation.
 #[derive(Clone, Debug, Default)]
 pub struct Media {
@@ -137,6 +158,10 @@ pub enum Ability {
     CaptureBeyondViewport,
     AnyViewport,
     NativeDrag,
+    Print,
+    Override,
+    /// The browser reads and writes this machine's files.
+    LocalFiles,
 }
 
 impl fmt::Display for Ability {
@@ -151,6 +176,9 @@ impl fmt::Display for Ability {
             Self::AnyViewport => "take a viewport of that size",
             Self::NativeDrag => "drag a draggable element to another frame",
             Self::StopScripts => "stop a running script",
+            Self::Print => "print to PDF",
+            Self::Override => "change its requests or its device while it runs",
+            Self::LocalFiles => "reach this server's files",
         })
     }
 }
@@ -227,6 +255,23 @@ pub trait Engine: Send + Sync {
         Err(Error::Unsupported(Ability::DropFromOutside))
     }
 
+    async fn print(&self, _tab: &TabId, _paper: Paper) -> Result<Vec<u8>> {
+        Err(Error::Unsupported(Ability::Print))
+    }
+
+    /// Applies to every tab, now and later.
+    async fn set_overrides(&self, _overrides: &Overrides) -> Result<()> {
+        Err(Error::Unsupported(Ability::Override))
+    }
+
+    /// Returns if the browser itself answers, whatever its pages are doing.
+    async fn ping(&self) {}
+
+    /// Ends a browser that no longer answers, even if other sessions share it.
+    async fn abort(&self) {
+        self.close().await;
+    }
+
     /// Has each new document of the tab evaluate an expression before its own scripts, until the guard is dropped.
     async fn preload(&self, _tab: &TabId, _expression: &str) -> Option<Box<dyn Send>> {
         None
@@ -237,12 +282,15 @@ pub trait Engine: Send + Sync {
     }
 }
 
-pub async fn launch(settings: &Arc<Settings>, journal: &Journal) -> Result<Box<dyn Engine>> {
-    let installation = detect::find_browser(settings)?;
+/// The browser makes all its connections through `gate`.
+pub async fn launch(settings: &Arc<Settings>, journal: &Journal, gate: SocketAddr) -> Result<Box<dyn Engine>> {
+    if let Some(conflict) = settings.conflict() {
+        return Err(Error::Launch(conflict));
+    }
     Ok(match settings.engine {
-        EngineKind::Firefox => Box::new(bidi::Firefox::launch(&installation, settings, journal).await?),
-        EngineKind::WebKit => Box::new(webdriver::WebKit::launch(&installation, settings, journal).await?),
-        _ => Box::new(cdp::Chromium::launch(&installation, settings, journal).await?),
+        EngineKind::Firefox => Box::new(bidi::Firefox::launch(settings, journal, gate).await?),
+        EngineKind::WebKit => Box::new(webdriver::WebKit::launch(settings, journal, gate).await?),
+        _ => Box::new(cdp::Chromium::launch(settings, journal, gate).await?),
     })
 }
 

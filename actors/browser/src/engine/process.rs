@@ -172,7 +172,7 @@ impl Process {
     }
 
     /// Resolves once nothing is left that could print.
-    async fn silent(&self) {
+    pub async fn silent(&self) {
         let mut output = self.output.clone();
         while output.changed().await.is_ok() {}
     }

@@ -121,6 +121,10 @@ impl Rpc {
         }
     }
 
+    pub fn is_closed(&self) -> bool {
+        lock(&self.calls).closed
+    }
+
     /// Fails every call, now and later.
     pub fn close(&self) {
         let mut calls = lock(&self.calls);

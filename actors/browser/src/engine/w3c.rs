@@ -15,14 +15,21 @@ pub enum Step {
 }
 
 pub fn steps(events: &[Input], origin: Point) -> Vec<Step> {
-    let needs_script = |event: &Input| matches!(event, Input::Text(_));
+    let stands_alone = |event: &Input| matches!(event, Input::Text(_) | Input::Wheel { .. });
     let step = |run: &[Input]| match run {
         [Input::Text(text)] => {
             Step::Script(format!("(document.execCommand('insertText', false, {}), '')", json!(text)))
         }
+        [Input::Wheel { at, by }] => {
+            let [x, y, across, down] =
+                [at.x - origin.x, at.y - origin.y, by.x, by.y].map(|length| length.round() as i64);
+            let scroll =
+                json!({ "type": "scroll", "origin": "viewport", "x": x, "y": y, "deltaX": across, "deltaY": down });
+            Step::Actions(json!([{ "type": "wheel", "id": "wheel", "actions": [scroll] }]))
+        }
         _ => Step::Actions(sources(run, origin)),
     };
-    events.chunk_by(|a, b| !needs_script(a) && !needs_script(b)).map(step).collect()
+    events.chunk_by(|a, b| !stands_alone(a) && !stands_alone(b)).map(step).collect()
 }
 
 /// A keyboard and a mouse, each pausing while the other acts.
@@ -43,7 +50,7 @@ fn sources(events: &[Input], origin: Point) -> Value {
             Input::Release { button: which, .. } => button("pointerUp", *which),
             Input::KeyDown(pressed) => vec![key("keyDown", key_value(pressed))],
             Input::KeyUp(released) => vec![key("keyUp", key_value(released))],
-            Input::Text(_) => Vec::new(),
+            Input::Text(_) | Input::Wheel { .. } => Vec::new(),
         })
         .collect();
     let source = |is_keyboard: bool| {

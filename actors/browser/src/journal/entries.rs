@@ -143,3 +143,11 @@ pub enum Incident {
     RequestFailed { method: String, url: String, outcome: String },
     TabOpened(TabId),
 }
+
+/// What a journal passes on as it comes.
+#[derive(Debug)]
+pub enum Happening {
+    Console(Instant, ConsoleMessage),
+    /// One that has ended.
+    Request(Box<Request>),
+}

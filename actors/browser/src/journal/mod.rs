@@ -8,15 +8,17 @@ mod history;
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout_at};
 
 pub use self::entries::*;
 use self::history::History;
 use crate::engine::{Frame, FrameId, TabId};
+use crate::gate::Destination;
 use crate::view::clip;
 
 const MOST_INCIDENTS: usize = 100;
+const MOST_UNREACHABLE: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Journal(watch::Sender<State>);
@@ -69,6 +71,10 @@ pub struct State {
     pub gone: bool,
     /// Entries that fell out of a history.
     pub dropped: u64,
+    /// Why the latest connections to some places failed, the newest last.
+    unreachable: Vec<(Destination, String)>,
+    /// Those who hear of each console message and ended request. One that lags misses some.
+    taps: Vec<mpsc::Sender<Happening>>,
     max_history: usize,
 }
 
@@ -178,6 +184,37 @@ impl State {
         self.tabs.iter().find_map(|tab| Some((&tab.id, tab.dialog.as_ref()?)))
     }
 
+    pub fn tap(&mut self, tap: &mpsc::Sender<Happening>) {
+        self.taps.retain(|known| !known.is_closed() && !known.same_channel(tap));
+        self.taps.push(tap.clone());
+    }
+
+    pub fn note_connection(&mut self, destination: &Destination, failure: Option<String>) {
+        self.unreachable.retain(|(known, _)| known != destination);
+        self.unreachable.extend(failure.map(|reason| (destination.clone(), reason)));
+        self.unreachable.drain(..self.unreachable.len().saturating_sub(MOST_UNREACHABLE));
+    }
+
+    /// The true reason for a failure, where the browser knows only that the gate gave it no connection.
+    pub fn explain(&self, url: &str, reason: String) -> String {
+        let destination = Destination::of(url);
+        let own = self.unreachable.iter().find(|(known, _)| Some(known) == destination.as_ref());
+        // A redirect led elsewhere.
+        let latest = self
+            .unreachable
+            .last()
+            .filter(|_| ["SOCKS", "CONNECTION_REFUSED"].iter().any(|word| reason.contains(word)));
+        own.or(latest).map_or(reason, |(_, reason)| reason.clone())
+    }
+
+    fn announce(&self, happening: impl Fn() -> Option<Happening>) {
+        for place in self.taps.iter().filter_map(|tap| tap.try_reserve().ok()) {
+            if let Some(happening) = happening() {
+                place.send(happening);
+            }
+        }
+    }
+
     fn report(&mut self, incident: Incident) {
         if self.incidents.len() < MOST_INCIDENTS && !self.incidents.contains(&incident) {
             self.incidents.push(incident);
@@ -189,6 +226,7 @@ impl State {
         if message.level() == Level::Error {
             self.report(Incident::ConsoleError(message.text.clone()));
         }
+        self.announce(|| Some(Happening::Console(Instant::now(), message.clone())));
         let most = self.max_history;
         if let Some(tab) = self.tab_mut(tab) {
             let dropped = tab.console.push(message, most);
@@ -219,16 +257,22 @@ impl State {
 
     /// `failure` is the reason, and whether the page or the browser called the request off.
     pub fn end_request(&mut self, tab: &TabId, id: &str, failure: Option<(String, bool)>) {
+        let Some(url) = self.request_mut(tab, id).map(|request| request.url.clone()) else { return };
+        let failure =
+            failure.map(|(reason, cancelled)| (if cancelled { reason } else { self.explain(&url, reason) }, cancelled));
         let Some(request) = self.request_mut(tab, id) else { return };
         request.took = Some(request.started.elapsed());
-        let Some((reason, cancelled)) = failure else { return };
-        let unanswered = request.status.is_none();
-        if unanswered || !cancelled {
-            request.failure = Some(reason.clone());
+        if let Some((reason, cancelled)) = failure {
+            let unanswered = request.status.is_none();
+            if unanswered || !cancelled {
+                request.failure = Some(reason.clone());
+            }
+            if unanswered && !cancelled {
+                self.report_failure(tab, id, reason);
+            }
         }
-        if unanswered && !cancelled {
-            self.report_failure(tab, id, reason);
-        }
+        let ended = || self.tab(tab)?.requests.entries.iter().rfind(|request| request.id == id);
+        self.announce(|| Some(Happening::Request(ended()?.clone().into())));
     }
 
     fn report_failure(&mut self, tab: &TabId, id: &str, outcome: String) {

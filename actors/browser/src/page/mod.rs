@@ -42,6 +42,9 @@ const AGENT_MODULES: &[&str] = modules![
     "agent/options",
     "agent/markdown",
     "agent/read",
+    "agent/locators",
+    "agent/highlight",
+    "agent/items",
     "agent/main",
 ];
 
@@ -51,6 +54,9 @@ const STORAGE_MODULES: &[&str] = modules!["storage/codec", "storage/main"];
 pub static PROBE: LazyLock<String> = LazyLock::new(|| bundle(PROBE_MODULES, ""));
 /// A function expression that installs the agent.
 pub static AGENT: LazyLock<String> = LazyLock::new(|| bundle(AGENT_MODULES, ""));
+
+/// A function expression that fills in what the headless shell lacks.
+pub static ORDINARY: LazyLock<String> = LazyLock::new(|| bundle(modules!["ordinary"], ""));
 
 /// Puts modules into one scope, which works because their top-level names are unique.
 fn bundle(modules: &[&str], result: &str) -> String {

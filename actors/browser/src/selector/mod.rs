@@ -75,6 +75,11 @@ impl Selector {
         Self { first: true, ..self }
     }
 
+    pub(crate) fn visible(mut self) -> Self {
+        self.steps.push(Step::Visible(true));
+        self
+    }
+
     pub(crate) fn of_ref(number: u64) -> Self {
         Self { source: format!("e{number}"), steps: vec![Step::Ref(number)], first: false }
     }

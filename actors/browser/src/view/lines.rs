@@ -67,6 +67,8 @@ pub struct Options {
     pub quiet: bool,
     pub urls: bool,
     pub boxes: bool,
+    /// Rows, cells and paragraphs have lines of their own, for a program to read.
+    pub nested: bool,
     #[serde(skip)]
     pub depth: Option<usize>,
     #[serde(skip)]

@@ -40,6 +40,13 @@ pub struct Pager {
     issued: u64,
 }
 
+impl From<u64> for Pager {
+    /// One whose cursors begin above that number.
+    fn from(issued: u64) -> Self {
+        Self { results: VecDeque::new(), issued }
+    }
+}
+
 impl Pager {
     /// The first part of a text.
     pub fn begin(&mut self, text: String, lines: Option<Lines>, room: usize) -> (String, Option<More>) {

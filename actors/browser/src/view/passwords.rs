@@ -58,6 +58,16 @@ impl Passwords {
         self.0.iter().fold(text, mask)
     }
 
+    pub fn mask_json(&self, json: &mut serde_json::Value) {
+        use serde_json::Value;
+        match json {
+            Value::String(text) => *text = self.mask_prose(std::mem::take(text)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_json(field)),
+            _ => {}
+        }
+    }
+
     /// For a page's own words, where masking an ordinary word would garble labels and give the password away.
     pub fn mask_prose(&self, text: String) -> String {
         self.0.iter().filter(|password| !password.ordinary).fold(text, mask)

@@ -12,6 +12,8 @@ use crate::engine::rpc::{Event, Rpc};
 use crate::engine::{Frame, FrameId, TabId};
 use crate::journal::{ConsoleMessage, Departure, Dialog, Download, DownloadState, Journal, Request, Resource, State};
 
+use crate::routes::{Overrides, Verdict};
+
 pub struct Contexts {
     rpc: Rpc,
     journal: Journal,
@@ -20,10 +22,13 @@ pub struct Contexts {
     /// The context in which each tab's open dialog lives.
     pub prompts: HashMap<TabId, FrameId>,
     pub answered: HashSet<TabId>,
+    pub overrides: Overrides,
+    /// The intercept that serves the routes. Any other is that of a tab out of sight.
+    pub routing: Option<String>,
 }
 
 /// BiDi's form for a header's or cookie's value, and for a body.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "type", content = "value", rename_all = "lowercase")]
 pub enum Bytes {
     String(String),
@@ -63,7 +68,8 @@ struct Happening {
 
 impl Contexts {
     pub fn new(rpc: Rpc, journal: Journal) -> Self {
-        Self { rpc, journal, tabs: HashMap::new(), prompts: HashMap::new(), answered: HashSet::new() }
+        let (tabs, prompts, answered, overrides, routing) = Default::default();
+        Self { rpc, journal, tabs, prompts, answered, overrides, routing }
     }
 
     pub fn add_tab(&mut self, tab: &TabId, url: String, isolated: bool) {
@@ -148,15 +154,29 @@ impl Contexts {
         });
     }
 
+    fn decide(&self, Sent { request, url, headers, .. }: &Sent, intercepts: &[String]) {
+        let is_seen = self.routing.is_none() && !self.overrides.routes.is_empty()
+            || intercepts.iter().all(|intercept| Some(intercept) == self.routing.as_ref());
+        let listed = |headers: Vec<(String, String)>| -> Value {
+            headers.into_iter().map(|(name, value)| json!({ "name": name, "value": Bytes::String(value) })).collect()
+        };
+        let verdict = if is_seen { self.overrides.judge(url, pairs(headers.clone())) } else { Verdict::blank_page() };
+        let (method, mut params) = match verdict {
+            Verdict::Answer { status, headers, body } => (
+                "network.provideResponse",
+                json!({ "statusCode": status, "headers": listed(headers), "body": Bytes::Base64(BASE64_STANDARD.encode(body)) }),
+            ),
+            Verdict::Continue(Some(headers)) => ("network.continueRequest", json!({ "headers": listed(headers) })),
+            Verdict::Continue(None) => ("network.continueRequest", json!({})),
+        };
+        params["request"] = request.as_str().into();
+        drop(self.rpc.send::<Value, _>(None, method, params));
+    }
+
     fn network_event(&self, name: &str, traffic: Traffic) {
-        let Traffic { context, navigation, request, response, error_text, is_blocked } = traffic;
+        let Traffic { context, navigation, request, response, error_text, is_blocked, intercepts } = traffic;
         if is_blocked {
-            // Only out-of-sight tabs are intercepted, and get an empty page for everything.
-            let page = json!({
-                "request": request.request, "statusCode": 200, "body": Bytes::String("<!doctype html>".into()),
-                "headers": [{ "name": "Content-Type", "value": Bytes::String("text/html".into()) }],
-            });
-            return drop(self.rpc.send::<Value, _>(None, "network.provideResponse", page));
+            self.decide(&request, &intercepts);
         }
         let Some((frame, tab)) = context.and_then(|frame| self.tabs.get_key_value(&frame)) else { return };
         // The suffix lets a document find the request that fetched it.
@@ -225,6 +245,8 @@ struct Traffic {
     context: Option<FrameId>,
     navigation: Option<String>,
     is_blocked: bool,
+    #[serde(default)]
+    intercepts: Vec<String>,
     request: Sent,
     response: Option<Received>,
     #[serde(default)]
@@ -247,7 +269,7 @@ struct Received {
     headers: Vec<Header>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Header {
     name: String,
     value: Bytes,

@@ -1,11 +1,10 @@
-//! Starts a stock Firefox that keeps to itself, and connects to it.
+//! Starts a stock Firefox that keeps to itself.
 
-use futures::{SinkExt, StreamExt};
-use tokio::sync::mpsc::UnboundedReceiver;
-use tokio_tungstenite::tungstenite::Message;
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use std::net::SocketAddr;
 
-use crate::engine::detect::Installation;
+use serde_json::{Value, json};
+
+use crate::engine::detect::find_browser;
 use crate::engine::process::{Folder, Process};
 use crate::{Error, Result, Settings};
 
@@ -49,19 +48,40 @@ const PREFERENCES: &[(&str, &str)] = &[
     ("dom.security.https_first", "false"),
     ("fission.bfcacheInParent", "false"),
     ("general.smoothScroll", "false"),
-    ("network.proxy.allow_hijacking_localhost", "true"),
     ("ui.allPointerCapabilities", "6"),
     ("ui.primaryPointerCapabilities", "6"),
     ("ui.useOverlayScrollbars", "1"),
+    // All connections go through the gate, which also looks up the names.
+    ("network.proxy.allow_hijacking_localhost", "true"),
+    ("network.proxy.failover_direct", "false"),
+    ("network.proxy.socks5_remote_dns", "true"),
+    ("network.proxy.socks_remote_dns", "true"),
+    ("network.proxy.type", "1"),
     // Spare processes would cost memory in every session.
     ("dom.ipc.processPrelaunch.enabled", "false"),
 ];
 
+fn preferences(settings: &Settings, gate: SocketAddr) -> String {
+    let chosen = [
+        ("network.proxy.socks", json!(gate.ip())),
+        ("network.proxy.socks_port", json!(gate.port())),
+        ("media.peerconnection.enabled", json!(!settings.network.is_strict())),
+        ("general.useragent.override", json!(settings.persona.user_agent(None))),
+        ("intl.accept_languages", json!(settings.persona.locale)),
+    ];
+    let chosen = chosen.into_iter().filter(|(_, value)| *value != Value::Null);
+    let granted = settings.permissions.iter().filter_map(|permission| permission.2);
+    let line = |name: &str, value: &dyn std::fmt::Display| format!("user_pref(\"{name}\", {value});\n");
+    (PREFERENCES.iter().map(|(name, value)| line(name, value)))
+        .chain(chosen.map(|(name, value)| line(name, &value)))
+        .chain(granted.map(|name| line(&format!("permissions.default.{name}"), &1)))
+        .collect()
+}
+
 /// The process, and the address of its BiDi server.
-pub async fn start(installation: &Installation, settings: &Settings, folder: &Folder) -> Result<(Process, String)> {
-    let profile = folder.path().join("profile");
-    let preferences: String =
-        PREFERENCES.iter().map(|(name, value)| format!("user_pref(\"{name}\", {value});\n")).collect();
+pub async fn start(settings: &Settings, folder: &Folder, gate: SocketAddr) -> Result<(Process, String)> {
+    let (installation, profile) = (find_browser(settings)?, folder.path().join("profile"));
+    let preferences = preferences(settings, gate);
     let written = std::fs::create_dir(&profile).and_then(|()| std::fs::write(profile.join("user.js"), preferences));
     written.map_err(|error| Error::Launch(format!("no profile: {error}")))?;
 
@@ -70,35 +90,11 @@ pub async fn start(installation: &Installation, settings: &Settings, folder: &Fo
     command.args(settings.headless.then_some("--headless")).arg("about:blank");
     // Without the second, it ignores the preference that keeps it from Mozilla's settings service.
     command.env("MOZ_CRASHREPORTER_DISABLE", "1").env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1");
+    command.envs(settings.persona.time_zone.as_ref().map(|zone| ("TZ", zone)));
     folder.make_home(&mut command);
     let process = Process::spawn(command, folder)?.leashed(folder)?;
     let address = process
         .announcement(|output| Some(output.split_once("listening on ws://")?.1.split_once('\n')?.0.trim().to_owned()))
         .await?;
     Ok((process, format!("ws://{address}/session")))
-}
-
-/// Carries messages both ways until either side ends. `receive` gets `None` at the end.
-pub async fn connect(
-    url: &str,
-    mut outgoing: UnboundedReceiver<String>,
-    mut receive: impl FnMut(Option<&str>) + Send + 'static,
-) -> Result<()> {
-    let unlimited = WebSocketConfig::default().max_message_size(None).max_frame_size(None);
-    let connected = tokio_tungstenite::connect_async_with_config(url, Some(unlimited), true).await;
-    let (mut sink, mut messages) = connected.map_err(|error| Error::Launch(error.to_string()))?.0.split();
-    tokio::spawn(async move {
-        while let Some(text) = outgoing.recv().await
-            && sink.send(Message::text(text)).await.is_ok()
-        {}
-    });
-    tokio::spawn(async move {
-        while let Some(Ok(message)) = messages.next().await {
-            if let Message::Text(text) = message {
-                receive(Some(&text));
-            }
-        }
-        receive(None);
-    });
-    Ok(())
 }

@@ -4,6 +4,7 @@ mod events;
 mod launch;
 
 use std::collections::HashMap;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -13,14 +14,18 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use self::events::{Bytes, Contexts};
-use super::detect::Installation;
+
 use super::input::Input;
 use super::process::{Folder, Process};
 use super::rpc::{Rpc, lock};
 use super::w3c::{self, Step, WireCookie};
-use super::{Ability, Body, Capture, Engine, Frame, FrameId, Navigation, OnDrop, Surface, TabId, World, decode_base64};
+use super::{
+    Ability, Body, Capture, Engine, Frame, FrameId, Navigation, OnDrop, Paper, Surface, TabId, World, decode_base64,
+    socket,
+};
 use crate::journal::{Departure, Journal};
 use crate::page::{AGENT, PROBE};
+use crate::routes::Overrides;
 use crate::state::Cookie;
 use crate::{Error, Result, Settings, Size};
 
@@ -30,7 +35,7 @@ const LARGEST_BODY: usize = 16 << 20;
 pub struct Firefox {
     rpc: Rpc,
     journal: Journal,
-    viewport: Size,
+    settings: Arc<Settings>,
     contexts: Arc<Mutex<Contexts>>,
     /// The tab that Firefox started with. Its address bar has the focus, so it gives way to the first new one.
     first_tab: Mutex<Option<TabId>>,
@@ -46,13 +51,13 @@ struct Created {
 }
 
 impl Firefox {
-    pub async fn launch(installation: &Installation, settings: &Settings, journal: &Journal) -> Result<Self> {
+    pub async fn launch(settings: &Arc<Settings>, journal: &Journal, gate: SocketAddr) -> Result<Self> {
         let folder = Folder::new()?;
-        let (process, url) = launch::start(installation, settings, &folder).await?;
+        let (process, url) = launch::start(settings, &folder, gate).await?;
         let (rpc, outgoing) = Rpc::new();
         let contexts = Arc::new(Mutex::new(Contexts::new(rpc.clone(), journal.clone())));
         let reader = (rpc.clone(), contexts.clone(), journal.clone());
-        launch::connect(&url, outgoing, move |message| {
+        socket::connect(&url, &[], Default::default(), outgoing, move |message| {
             let (rpc, contexts, journal) = &reader;
             match message {
                 Some(text) => rpc.receive(text, |event| lock(contexts).apply(event)),
@@ -67,7 +72,7 @@ impl Firefox {
         let firefox = Self {
             rpc,
             journal: journal.clone(),
-            viewport: settings.viewport,
+            settings: settings.clone(),
             contexts,
             first_tab,
             containers,
@@ -80,8 +85,9 @@ impl Firefox {
 
     async fn set_up(&self) -> Result<()> {
         let prompts = json!({ "default": "ignore", "beforeUnload": "ignore" });
-        self.tell("session.new", json!({ "capabilities": { "alwaysMatch": { "unhandledPromptBehavior": prompts } } }))
-            .await?;
+        let wanted =
+            json!({ "unhandledPromptBehavior": prompts, "acceptInsecureCerts": self.settings.ignore_https_errors });
+        self.tell("session.new", json!({ "capabilities": { "alwaysMatch": wanted } })).await?;
         let downloads = self.folder.path().join("downloads");
         std::fs::create_dir(&downloads).map_err(|error| Error::Launch(error.to_string()))?;
         for (method, params) in [
@@ -90,6 +96,13 @@ impl Firefox {
             ("script.addPreloadScript", json!({ "functionDeclaration": *PROBE })),
         ] {
             self.tell(method, params).await?;
+        }
+        for script in &self.settings.init_scripts {
+            self.tell("script.addPreloadScript", json!({ "functionDeclaration": format!("() => {{{script}\n}}") }))
+                .await?;
+        }
+        if let Some(locale) = &self.settings.persona.locale {
+            self.tell("emulation.setLocaleOverride", json!({ "locale": locale, "userContexts": ["default"] })).await?;
         }
         // An older Firefox lacks these, and is of use without them.
         let _ = self
@@ -166,7 +179,7 @@ impl Engine for Firefox {
             self.close_tab(&first).await?;
         }
         lock(&self.contexts).add_tab(&tab, "about:blank".into(), context.is_some());
-        self.set_viewport(&tab, self.viewport).await.map(|()| tab)
+        self.set_viewport(&tab, self.settings.viewport).await.map(|()| tab)
     }
 
     async fn close_tab(&self, tab: &TabId) -> Result<()> {
@@ -260,11 +273,10 @@ impl Engine for Firefox {
     }
 
     async fn set_viewport(&self, tab: &TabId, Size { width, height }: Size) -> Result<()> {
-        self.tell(
-            "browsingContext.setViewport",
-            json!({ "context": tab, "viewport": { "width": width, "height": height } }),
-        )
-        .await
+        let scale = lock(&self.contexts).overrides.device.or(self.settings.persona.device).map(|device| device.scale);
+        let viewport =
+            json!({ "context": tab, "viewport": { "width": width, "height": height }, "devicePixelRatio": scale });
+        self.tell("browsingContext.setViewport", viewport).await
     }
 
     async fn answer_dialog(&self, tab: &TabId, accept: bool, text: Option<&str>) -> Result<()> {
@@ -312,6 +324,35 @@ impl Engine for Firefox {
         let script = json!({ "functionDeclaration": format!("() => {expression}"), "contexts": [tab] });
         let (added, rpc) = (self.ask::<Value>("script.addPreloadScript", script).await.ok()?, self.rpc.clone());
         Some(Box::new(OnDrop(move || drop(rpc.send::<Value, _>(None, "script.removePreloadScript", &added)))))
+    }
+
+    async fn ping(&self) {
+        let _ = self.tell("session.status", json!({})).await;
+    }
+
+    async fn print(&self, tab: &TabId, Paper { width, height, margins, backgrounds }: Paper) -> Result<Vec<u8>> {
+        const CM_PER_INCH: f64 = 2.54;
+        let [top, right, bottom, left] = margins.map(|inches| inches * CM_PER_INCH);
+        let request = json!({
+            "context": tab, "background": backgrounds,
+            "page": { "width": width * CM_PER_INCH, "height": height * CM_PER_INCH },
+            "margin": { "top": top, "right": right, "bottom": bottom, "left": left },
+        });
+        decode_base64(self.ask::<Value>("browsingContext.print", request).await?["data"].as_str().unwrap_or_default())
+    }
+
+    async fn set_overrides(&self, overrides: &Overrides) -> Result<()> {
+        lock(&self.contexts).overrides.clone_from(overrides);
+        let conditions = overrides.offline.then(|| json!({ "type": "offline" }));
+        self.tell("emulation.setNetworkConditions", json!({ "networkConditions": conditions })).await?;
+        let agent = overrides.user_agent.clone().or_else(|| Some(overrides.device?.user_agent(None)));
+        self.tell("emulation.setUserAgentOverride", json!({ "userAgent": agent })).await?;
+        if !overrides.routes.is_empty() && lock(&self.contexts).routing.is_none() {
+            self.tell("network.setCacheBehavior", json!({ "cacheBehavior": "bypass" })).await?;
+            let added: Value = self.ask("network.addIntercept", json!({ "phases": ["beforeRequestSent"] })).await?;
+            lock(&self.contexts).routing = added["intercept"].as_str().map(str::to_owned);
+        }
+        Ok(())
     }
 
     fn require(&self, what: Ability) -> Result<()> {

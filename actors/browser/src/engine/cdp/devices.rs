@@ -42,6 +42,11 @@ impl Devices {
                 self.button = None;
                 session.tell(self.mouse(DispatchMouseEventType::MouseReleased, Some(button), clicks)).boxed()
             }
+            Input::Wheel { at, by } => {
+                self.position = at;
+                let wheel = self.mouse(DispatchMouseEventType::MouseWheel, None, 0);
+                session.tell(DispatchMouseEventParams { delta_x: Some(by.x), delta_y: Some(by.y), ..wheel }).boxed()
+            }
             Input::KeyDown(ref key) => {
                 self.modifiers |= key.modifier().map_or(0, bit);
                 let text = key.text().filter(|_| self.modifiers & !bit(Modifier::Shift) == 0).map(str::to_owned);

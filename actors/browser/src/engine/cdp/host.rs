@@ -1,74 +1,35 @@
-//! A Chromium process and the pipe to it.
+//! A Chromium, and the pipe or socket to it.
 
+use std::fs::File;
 use std::os::fd::OwnedFd;
-use std::sync::{Arc, Mutex};
+use std::path::Path;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
 
 use chromiumoxide::Command;
+use chromiumoxide::cdp::browser_protocol::browser::{CloseParams, GetVersionParams};
 use chromiumoxide::cdp::browser_protocol::target::SetAutoAttachParams;
 use command_fds::{CommandFdExt, FdMapping};
+use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::unix::pipe;
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use url::Url;
 
 use super::targets::Targets;
-use crate::engine::detect::Installation;
 use crate::engine::process::{Folder, Process};
 use crate::engine::rpc::{Rpc, lock};
-use crate::{Error, Result, Settings};
+use crate::engine::socket;
+use crate::{Error, Result};
 
-const FLAGS: &[&str] = &[
-    "--remote-debugging-pipe",
-    "--no-startup-window",
-    "--no-first-run",
-    "--no-default-browser-check",
-    // Nothing of its own goes over the network.
-    "--disable-background-networking",
-    "--disable-breakpad",
-    "--disable-client-side-phishing-detection",
-    "--disable-component-extensions-with-background-pages",
-    "--disable-component-update",
-    "--disable-crash-reporter",
-    "--disable-default-apps",
-    "--disable-domain-reliability",
-    "--disable-extensions",
-    "--disable-field-trial-config",
-    "--disable-sync",
-    "--metrics-recording-only",
-    // Every tab behaves as the one in front.
-    "--disable-background-timer-throttling",
-    "--disable-backgrounding-occluded-windows",
-    "--disable-renderer-backgrounding",
-    "--disable-ipc-flooding-protection",
-    // Nothing waits on a person.
-    "--disable-hang-monitor",
-    "--disable-popup-blocking",
-    "--disable-prompt-on-repost",
-    "--disable-search-engine-choice-screen",
-    "--password-store=basic",
-    "--use-mock-keychain",
-    // A restored page would come back with no load for an action to wait on.
-    "--disable-back-forward-cache",
-    // Input reaches a page before its first paint.
-    "--allow-pre-commit-input",
-    "--disable-smooth-scrolling",
-    // Containers have little shared memory.
-    "--disable-dev-shm-usage",
-    // In a process of its own, the network service could die unnoticed and take the cookies with it.
-    "--enable-features=NetworkServiceInProcess2",
-    // The headless shell isolates sites only when told to.
-    "--site-per-process",
-    "--disable-features=AutofillServerCommunication,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate",
-];
-
-const HEADLESS_FLAGS: &[&str] = &[
-    "--headless",
-    "--disable-gpu",
-    "--hide-scrollbars",
-    "--mute-audio",
-    // Pages see a mouse, and so show what they keep for hovering.
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
-];
+/// A crash takes all of a process's sessions with it.
+const SESSIONS_PER_PROCESS: usize = 32;
+const CONNECT_LIMIT: Duration = Duration::from_secs(30);
+/// For a browser to write out a folder that stays.
+const CLOSE_LIMIT: Duration = Duration::from_secs(5);
 
 /// Sends typed commands to the browser, or to one of its targets.
 #[derive(Clone)]
@@ -89,6 +50,11 @@ impl Session {
         async { reply.await.map(drop) }
     }
 
+    /// For a command whose generated type is awkward or out of date.
+    pub fn call(&self, method: &str, params: serde_json::Value) -> impl Future<Output = Result<IgnoredAny>> + use<> {
+        self.rpc.send(self.id.as_ref(), method, params)
+    }
+
     /// Sends a command whose reply is of no interest.
     pub fn post(&self, command: impl Command) {
         drop(self.tell(command));
@@ -100,40 +66,159 @@ impl Session {
     }
 }
 
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Version {
+    /// Such as `Chrome/156.0.8078.73`.
+    pub product: String,
+    pub user_agent: String,
+}
+
+type SharedTargets = Arc<Mutex<Targets>>;
+
 pub struct Host {
     pub browser: Session,
-    pub targets: Arc<Mutex<Targets>>,
-    pub process: Process,
-    pub folder: Folder,
+    pub targets: SharedTargets,
+    pub version: Version,
+    link: Link,
+}
+
+enum Link {
+    Pipe {
+        process: Box<Process>,
+        folder: Folder,
+        /// The lock on a user data folder that stays.
+        kept: Option<File>,
+    },
+    Socket(CancellationToken),
+}
+
+/// The processes that sessions share, each with its program and flags. One ends with its last session.
+#[derive(Clone, Debug, Default)]
+pub struct Commons(Arc<tokio::sync::Mutex<Vec<Shared>>>);
+
+type Shared = (std::path::PathBuf, Vec<String>, Weak<Host>);
+
+impl Commons {
+    pub(super) async fn join(&self, program: &Path, flags: Vec<String>) -> Result<Arc<Host>> {
+        let mut hosts = self.0.lock().await;
+        hosts.retain(|(.., host)| host.upgrade().is_some_and(|host| !host.browser.rpc.is_closed()));
+        let mut alike = hosts.iter().filter(|known| known.0 == program && known.1 == flags);
+        if let Some(host) =
+            alike.find_map(|(.., host)| host.upgrade().filter(|_| host.strong_count() <= SESSIONS_PER_PROCESS))
+        {
+            return Ok(host);
+        }
+        let host = Arc::new(Host::launch(program, &flags, None).await?);
+        hosts.push((program.into(), flags, Arc::downgrade(&host)));
+        Ok(host)
+    }
+}
+
+/// Both ends of a connection that is yet to be made.
+fn wire() -> (Session, SharedTargets, UnboundedReceiver<String>, impl FnMut(Option<&str>) + Send) {
+    let (rpc, outgoing) = Rpc::new();
+    let browser = Session { rpc: rpc.clone(), id: None };
+    let targets = Arc::new(Mutex::new(Targets::new(browser.clone())));
+    (browser, targets.clone(), outgoing, move |message: Option<&str>| match message {
+        Some(text) => rpc.receive(text, |event| lock(&targets).apply(event)),
+        None => {
+            lock(&targets).disconnect();
+            rpc.close();
+        }
+    })
+}
+
+async fn greet(browser: &Session) -> Result<Version> {
+    tokio::try_join!(browser.ask(GetVersionParams::default()), browser.auto_attach()).map(|(version, ())| version)
+}
+
+fn lock_folder(path: &Path) -> Result<File> {
+    let unable = |reason: String| Error::Launch(format!("--user-data-dir {} {reason}.", path.display()));
+    let file = std::fs::create_dir_all(path).and_then(|()| File::create(path.join("troupe.lock")));
+    let file = file.map_err(|error| unable(format!("cannot be written ({error})")))?;
+    file.try_lock().map(|()| file).map_err(|_| unable("is in use by another Troupe".into()))
+}
+
+/// The socket that an `http:` endpoint names.
+async fn discover(endpoint: &Url, headers: &[(String, String)]) -> reqwest::Result<String> {
+    let mut url = endpoint.clone();
+    url.set_path(&format!("{}/json/version", endpoint.path().trim_end_matches('/')));
+    let request = reqwest::Client::builder().no_proxy().build()?.get(url);
+    let request = headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+    let about: serde_json::Value = request.send().await?.error_for_status()?.json().await?;
+    Ok(about["webSocketDebuggerUrl"].as_str().unwrap_or_default().into())
 }
 
 impl Host {
-    pub async fn launch(installation: &Installation, settings: &Settings) -> Result<Self> {
-        let folder = Folder::new()?;
-        let mut command = tokio::process::Command::new(&installation.path);
-        command.args(FLAGS).arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
-        if settings.headless {
-            command.args(HEADLESS_FLAGS);
-        }
-        if !settings.sandbox {
-            command.arg("--no-sandbox");
-        }
+    pub async fn launch(program: &Path, flags: &[String], user_data: Option<&Path>) -> Result<Self> {
+        let (folder, kept) = (Folder::new()?, user_data.map(lock_folder).transpose()?);
+        let profile = user_data.map_or_else(|| folder.path().join("profile"), Path::to_owned);
+        let mut command = tokio::process::Command::new(program);
+        command.args(flags).arg(format!("--user-data-dir={}", profile.display()));
         let (commands, messages) =
             attach_pipes(&mut command).map_err(|error| Error::Launch(format!("no pipe: {error}")))?;
         let process = Process::spawn(command, &folder)?;
 
-        let (rpc, outgoing) = Rpc::new();
-        let browser = Session { rpc, id: None };
-        let targets = Arc::new(Mutex::new(Targets::new(browser.clone())));
+        let (browser, targets, outgoing, receive) = wire();
         tokio::spawn(write(commands, outgoing));
-        tokio::spawn(read(messages, browser.rpc.clone(), targets.clone()));
-        process.starting(browser.auto_attach()).await?;
-        Ok(Self { browser, targets, process, folder })
+        tokio::spawn(read(messages, receive));
+        let version = process.starting(greet(&browser)).await?;
+        Ok(Self { browser, targets, version, link: Link::Pipe { process: process.into(), folder, kept } })
+    }
+
+    pub async fn connect(endpoint: &Url, headers: &[(String, String)]) -> Result<Self> {
+        let ((browser, targets, outgoing, receive), hang_up) = (wire(), CancellationToken::new());
+        let mut host = Self { browser, targets, version: Version::default(), link: Link::Socket(hang_up.clone()) };
+        let connect = async {
+            let url = match endpoint.scheme() {
+                "http" | "https" => {
+                    discover(endpoint, headers).await.map_err(|error| Error::Launch(error.without_url().to_string()))?
+                }
+                _ => endpoint.to_string(),
+            };
+            socket::connect(&url, headers, hang_up, outgoing, receive).await?;
+            greet(&host.browser).await
+        };
+        let reason = match timeout(CONNECT_LIMIT, connect).await {
+            Ok(Ok(version)) => {
+                host.version = version;
+                return Ok(host);
+            }
+            Ok(Err(Error::Launch(reason))) => reason,
+            _ => "it did not answer as a browser does".into(),
+        };
+        // The rest of the address may be a credential.
+        Err(Error::Launch(format!("--cdp-endpoint {} failed: {reason}", endpoint.origin().ascii_serialization())))
+    }
+
+    /// A remote browser has none.
+    pub fn process(&self) -> Option<&Process> {
+        if let Link::Pipe { process, .. } = &self.link { Some(process) } else { None }
     }
 
     pub async fn close(&self) {
-        self.process.kill().await;
-        self.folder.remove().await;
+        match &self.link {
+            Link::Pipe { process, folder, kept } => {
+                if let Some(lock) = kept {
+                    self.browser.post(CloseParams::default());
+                    let _ = timeout(CLOSE_LIMIT, process.silent()).await;
+                    process.kill().await;
+                    let _ = lock.unlock();
+                }
+                process.kill().await;
+                folder.remove().await;
+            }
+            Link::Socket(hang_up) => hang_up.cancel(),
+        }
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        if let Self::Socket(hang_up) = self {
+            hang_up.cancel();
+        }
     }
 }
 
@@ -159,11 +244,10 @@ async fn write(mut pipe: pipe::Sender, mut outgoing: UnboundedReceiver<String>) 
     }
 }
 
-async fn read(pipe: pipe::Receiver, rpc: Rpc, targets: Arc<Mutex<Targets>>) {
+async fn read(pipe: pipe::Receiver, mut receive: impl FnMut(Option<&str>)) {
     let mut messages = BufReader::with_capacity(64 << 10, pipe).split(0);
     while let Ok(Some(message)) = messages.next_segment().await {
-        rpc.receive(&String::from_utf8_lossy(&message), |event| lock(&targets).apply(event));
+        receive(Some(&String::from_utf8_lossy(&message)));
     }
-    lock(&targets).disconnect();
-    rpc.close();
+    receive(None);
 }

@@ -3,14 +3,16 @@
 mod console;
 mod devices;
 mod events;
+mod flags;
 mod host;
+mod intercept;
 mod scripts;
 mod storage;
 mod targets;
+mod tenancy;
+mod tenant;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use chromiumoxide::cdp::browser_protocol::{browser, dom, emulation, input, network, page, target};
@@ -20,84 +22,39 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use self::devices::Devices;
-use self::host::{Host, Session};
-use self::targets::Tenant;
-use super::detect::Installation;
+pub use self::host::Commons;
+use self::host::Session;
+pub use self::tenancy::Chromium;
 use super::input::{Input, Point};
 use super::rpc::lock;
 use super::{
-    Body, Capture, Engine, Frame, FrameId, ImageFormat, Media, Navigation, OnDrop, Surface, TabId, World, decode_base64,
+    Ability, Body, Capture, Engine, Frame, FrameId, ImageFormat, Media, Navigation, OnDrop, Paper, Surface, TabId,
+    World, decode_base64,
 };
-use crate::journal::{Departure, Journal};
+use crate::journal::Departure;
+use crate::routes::Overrides;
 use crate::state::Cookie;
-use crate::{Error, Result, Settings, Size};
+use crate::{Error, Result, Size};
 
-pub struct Chromium {
-    host: Host,
-    tenant: Tenant,
-    /// Browser contexts, by the name that the client gave them.
-    contexts: tokio::sync::Mutex<HashMap<Option<String>, browser::BrowserContextId>>,
-    devices: Mutex<Devices>,
+#[derive(Deserialize)]
+struct Encoded {
+    data: String,
 }
 
-impl Chromium {
-    pub async fn launch(installation: &Installation, settings: &Arc<Settings>, journal: &Journal) -> Result<Self> {
-        let host = Host::launch(installation, settings).await?;
-        let tenant = Tenant {
-            journal: journal.clone(),
-            settings: settings.clone(),
-            downloads: host.folder.path().join("downloads"),
-            isolated: false,
-        };
-        Ok(Self { host, tenant, contexts: Default::default(), devices: Mutex::default() })
+async fn traverse(session: &Session, step: isize) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct History {
+        current_index: usize,
+        entries: Vec<Entry>,
     }
-
-    fn session(&self, tab: &TabId) -> Result<Session> {
-        lock(&self.host.targets).rooted_at(&tab.top().id).ok_or(Error::TabClosed)
+    #[derive(Deserialize)]
+    struct Entry {
+        id: i64,
     }
-
-    fn sessions(&self, tab: &TabId) -> Vec<Session> {
-        lock(&self.host.targets).sessions_of(tab)
-    }
-
-    /// The browser context of that name, made on first use.
-    async fn context(&self, name: Option<&str>) -> Result<browser::BrowserContextId> {
-        let mut contexts = self.contexts.lock().await;
-        let name = name.map(str::to_owned);
-        if let Some(id) = contexts.get(&name) {
-            return Ok(id.clone());
-        }
-        let create = target::CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
-        let target::CreateBrowserContextReturns { browser_context_id: id } = self.host.browser.ask(create).await?;
-        lock(&self.host.targets)
-            .tenants
-            .insert(id.inner().clone(), Tenant { isolated: name.is_some(), ..self.tenant.clone() });
-        self.host.browser.post(browser::SetDownloadBehaviorParams {
-            behavior: browser::SetDownloadBehaviorBehavior::AllowAndName,
-            browser_context_id: Some(id.clone()),
-            download_path: Some(self.tenant.downloads.display().to_string()),
-            events_enabled: Some(true),
-        });
-        contexts.insert(name, id.clone());
-        Ok(id)
-    }
-
-    async fn traverse(&self, session: &Session, step: isize) -> Result<()> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct History {
-            current_index: usize,
-            entries: Vec<Entry>,
-        }
-        #[derive(Deserialize)]
-        struct Entry {
-            id: i64,
-        }
-        let history: History = session.ask(page::GetNavigationHistoryParams::default()).await?;
-        let entry = history.current_index.checked_add_signed(step).and_then(|index| history.entries.get(index));
-        session.tell(page::NavigateToHistoryEntryParams::new(entry.ok_or(Error::NoHistory)?.id)).await
-    }
+    let history: History = session.ask(page::GetNavigationHistoryParams::default()).await?;
+    let entry = history.current_index.checked_add_signed(step).and_then(|index| history.entries.get(index));
+    session.tell(page::NavigateToHistoryEntryParams::new(entry.ok_or(Error::NoHistory)?.id)).await
 }
 
 fn path_names(paths: &[PathBuf]) -> Vec<String> {
@@ -107,7 +64,7 @@ fn path_names(paths: &[PathBuf]) -> Vec<String> {
 #[async_trait]
 impl Engine for Chromium {
     async fn open_tab(&self, context: Option<&str>) -> Result<TabId> {
-        let browser_context_id = Some(self.context(context).await?);
+        let browser_context_id = self.context(context).await?;
         let create =
             target::CreateTargetParams { browser_context_id, ..target::CreateTargetParams::new("about:blank") };
         let created: target::CreateTargetReturns = self.host.browser.ask(create).await?;
@@ -148,8 +105,8 @@ impl Engine for Chromium {
                     Err(error) => Err(error),
                 }
             }
-            Navigation::Back => self.traverse(&session, -1).await,
-            Navigation::Forward => self.traverse(&session, 1).await,
+            Navigation::Back => traverse(&session, -1).await,
+            Navigation::Forward => traverse(&session, 1).await,
             Navigation::Reload => session.tell(page::ReloadParams::default()).await,
         }
     }
@@ -187,6 +144,7 @@ impl Engine for Chromium {
     }
 
     async fn set_files(&self, frame: &Frame, element: &str, paths: &[PathBuf]) -> Result<()> {
+        self.require(Ability::LocalFiles)?;
         let set = |object_id| dom::SetFileInputFilesParams {
             object_id,
             ..dom::SetFileInputFilesParams::new(path_names(paths))
@@ -195,10 +153,6 @@ impl Engine for Chromium {
     }
 
     async fn capture(&self, tab: &TabId, Capture { area, viewport, format }: Capture) -> Result<Vec<u8>> {
-        #[derive(Deserialize)]
-        struct Captured {
-            data: String,
-        }
         let command = page::CaptureScreenshotParams {
             format: Some(match format {
                 ImageFormat::Png => page::CaptureScreenshotFormat::Png,
@@ -216,11 +170,11 @@ impl Engine for Chromium {
             optimize_for_speed: Some(true),
             ..Default::default()
         };
-        decode_base64(&self.session(tab)?.ask::<Captured, _>(command).await?.data)
+        decode_base64(&self.session(tab)?.ask::<Encoded, _>(command).await?.data)
     }
 
     async fn set_viewport(&self, tab: &TabId, size: Size) -> Result<()> {
-        self.session(tab)?.tell(targets::viewport(size)).await
+        self.session(tab)?.tell(self.tenant.viewport(size)).await
     }
 
     async fn answer_dialog(&self, tab: &TabId, accept: bool, text: Option<&str>) -> Result<()> {
@@ -242,15 +196,57 @@ impl Engine for Chromium {
     }
 
     async fn close(&self) {
+        self.leave().await;
+    }
+
+    async fn abort(&self) {
         self.host.close().await;
     }
 
+    async fn ping(&self) {
+        let _ = self.host.browser.tell(browser::GetVersionParams::default()).await;
+    }
+
     fn folder(&self) -> &Path {
-        self.host.folder.path()
+        self.folder.path()
     }
 
     fn process_id(&self) -> Option<u32> {
-        Some(self.host.process.id())
+        self.host.process().map(|process| process.id())
+    }
+
+    fn require(&self, what: Ability) -> Result<()> {
+        if what == Ability::LocalFiles && self.host.process().is_none() {
+            Err(Error::Unsupported(what))
+        } else {
+            Ok(())
+        }
+    }
+
+    async fn print(&self, tab: &TabId, Paper { width, height, margins, backgrounds }: Paper) -> Result<Vec<u8>> {
+        let [margin_top, margin_right, margin_bottom, margin_left] = margins.map(Some);
+        let command = page::PrintToPdfParams {
+            paper_width: Some(width),
+            paper_height: Some(height),
+            margin_top,
+            margin_right,
+            margin_bottom,
+            margin_left,
+            print_background: Some(backgrounds),
+            ..Default::default()
+        };
+        decode_base64(&self.session(tab)?.ask::<Encoded, _>(command).await?.data)
+    }
+
+    async fn set_overrides(&self, overrides: &Overrides) -> Result<()> {
+        lock(&self.tenant.overrides).clone_from(overrides);
+        let apply = |target: &targets::Target| {
+            self.tenant.overlay(&target.session, &target.kind);
+            target.is_tab().then(|| target.session.tell(runtime::EvaluateParams::new("0")))
+        };
+        let applied: Vec<_> = lock(&self.host.targets).of(&self.tenant).filter_map(apply).collect();
+        join_all(applied).await;
+        Ok(())
     }
 
     async fn body(&self, tab: &TabId, request: &str, which: Body) -> Result<Option<Vec<u8>>> {
@@ -284,13 +280,16 @@ impl Engine for Chromium {
 
     async fn drop_at(&self, tab: &TabId, at: Point, paths: &[PathBuf], data: &[(String, String)]) -> Result<()> {
         const COPY_LINK_OR_MOVE: i64 = 1 | 2 | 16;
+        if !paths.is_empty() {
+            self.require(Ability::LocalFiles)?;
+        }
         let items: Vec<_> = data.iter().map(|(mime_type, data)| input::DragDataItem::new(mime_type, data)).collect();
         // The generated type leaves out an empty list of items, which the browser requires.
         let payload = json!({ "items": items, "files": path_names(paths), "dragOperationsMask": COPY_LINK_OR_MOVE });
-        let Session { rpc, id } = self.session(tab)?;
+        let session = self.session(tab)?;
         for kind in ["dragEnter", "dragOver", "drop"] {
             let event = json!({ "type": kind, "x": at.x, "y": at.y, "data": payload });
-            rpc.send::<IgnoredAny, _>(id.as_ref(), input::DispatchDragEventParams::IDENTIFIER, event).await?;
+            session.call(input::DispatchDragEventParams::IDENTIFIER, event).await?;
         }
         Ok(())
     }

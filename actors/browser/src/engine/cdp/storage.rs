@@ -6,21 +6,21 @@ use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
 use chromiumoxide::cdp::browser_protocol::{fetch, network, page, storage, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+
 use serde_json::{Value, json};
 
 use super::host::{Host, Session};
 use crate::engine::OnDrop;
-use crate::engine::rpc::{Event, lock};
+use crate::engine::rpc::lock;
 use crate::state::{Cookie, SameSite};
 use crate::{Error, Result};
 
-pub async fn cookies(host: &Host, context: BrowserContextId) -> Result<Vec<Cookie>> {
+pub async fn cookies(host: &Host, context: Option<BrowserContextId>) -> Result<Vec<Cookie>> {
     #[derive(Deserialize)]
     struct Jar {
         cookies: Vec<Value>,
     }
-    let jar: Jar = host.browser.ask(storage::GetCookiesParams { browser_context_id: Some(context) }).await?;
+    let jar: Jar = host.browser.ask(storage::GetCookiesParams { browser_context_id: context }).await?;
     let convert = |mut cookie: Value| {
         cookie["_crHasCrossSiteAncestor"] = cookie["partitionKey"]["hasCrossSiteAncestor"].clone();
         cookie["partitionKey"] = cookie["partitionKey"]["topLevelSite"].clone();
@@ -29,7 +29,7 @@ pub async fn cookies(host: &Host, context: BrowserContextId) -> Result<Vec<Cooki
     Ok(jar.cookies.into_iter().filter_map(convert).collect())
 }
 
-pub async fn set_cookie(host: &Host, context: BrowserContextId, cookie: &Cookie) -> Result<()> {
+pub async fn set_cookie(host: &Host, context: Option<BrowserContextId>, cookie: &Cookie) -> Result<()> {
     let mut wire = json!(Cookie { cross_site: None, ..cookie.clone() });
     wire["partitionKey"] = json!(
         cookie
@@ -44,14 +44,20 @@ pub async fn set_cookie(host: &Host, context: BrowserContextId, cookie: &Cookie)
     if let Some(fields) = wire.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }
-    let command = json!({ "cookies": [wire], "browserContextId": context });
-    host.browser.rpc.send::<IgnoredAny, _>(None, storage::SetCookiesParams::IDENTIFIER, command).await.map(drop)
+    let mut command = json!(storage::GetCookiesParams { browser_context_id: context });
+    command["cookies"] = json!([wire]);
+    host.browser.call(storage::SetCookiesParams::IDENTIFIER, command).await.map(drop)
 }
 
-/// The tab's requests never leave the browser: `answer_blankly` gets them.
-pub async fn evaluate_at(host: &Host, context: BrowserContextId, origin: &str, expression: &str) -> Result<String> {
+/// The tab's requests never leave the browser: `intercept` answers them.
+pub async fn evaluate_at(
+    host: &Host,
+    context: Option<BrowserContextId>,
+    origin: &str,
+    expression: &str,
+) -> Result<String> {
     let create = target::CreateTargetParams {
-        browser_context_id: Some(context),
+        browser_context_id: context,
         background: Some(true),
         ..target::CreateTargetParams::new("about:blank")
     };
@@ -82,19 +88,4 @@ pub async fn evaluate_at(host: &Host, context: BrowserContextId, origin: &str, e
         .as_str()
         .map(str::to_owned)
         .ok_or_else(|| Error::Threw(evaluated["result"]["description"].to_string()))
-}
-
-pub fn answer_blankly(browser: &Session, paused: &Event) -> Result<()> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Paused {
-        request_id: fetch::RequestId,
-    }
-    let Paused { request_id } = paused.params()?;
-    Session { rpc: browser.rpc.clone(), id: paused.session.map(Into::into) }.post(fetch::FulfillRequestParams {
-        response_headers: Some(vec![fetch::HeaderEntry::new("Content-Type", "text/html")]),
-        body: Some(String::new().into()),
-        ..fetch::FulfillRequestParams::new(request_id, 200)
-    });
-    Ok(())
 }

@@ -1,39 +1,29 @@
 //! Keeps track of a Chromium's tabs, frames and script contexts, and sets up each new one.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+
 use std::sync::Arc;
 
-use chromiumoxide::cdp::browser_protocol::{emulation, log, network, page, target};
+use chromiumoxide::cdp::browser_protocol::target;
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
 
 use super::host::Session;
-use super::{events, storage};
+use super::tenant::Tenant;
+use super::{events, intercept};
 use crate::engine::rpc::Event;
 use crate::engine::{Frame, FrameId, TabId, World};
-use crate::journal::{Download, DownloadState, Journal};
-use crate::page::{AGENT, PROBE};
-use crate::{Error, Result, Settings, Size};
+use crate::journal::{Download, DownloadState};
+use crate::{Error, Result};
 
 pub const AGENT_WORLD: &str = "troupe";
-/// Of the response bodies that the browser keeps, per tab.
-const BODY_BUFFER: i64 = 32 << 20;
-
-/// Whom a browser context belongs to.
-#[derive(Clone)]
-pub struct Tenant {
-    pub journal: Journal,
-    pub settings: Arc<Settings>,
-    pub downloads: PathBuf,
-    pub isolated: bool,
-}
 
 /// A tab, or a frame or worker of one that lives in another process.
 pub struct Target {
     pub session: Session,
     pub tab: TabId,
     pub tenant: Tenant,
+    pub kind: String,
     /// The frame at its root.
     root: FrameId,
 }
@@ -51,7 +41,7 @@ struct Context {
 
 pub struct Targets {
     browser: Session,
-    /// By browser context.
+    /// By browser context. The default context's has an empty name.
     pub tenants: HashMap<String, Tenant>,
     /// By session.
     targets: HashMap<Arc<str>, Target>,
@@ -102,6 +92,10 @@ impl Targets {
         self.targets.values().filter(|target| target.tab == *tab).map(|target| target.session.clone()).collect()
     }
 
+    pub fn of<'t>(&'t self, tenant: &'t Tenant) -> impl Iterator<Item = &'t Target> {
+        self.targets.values().filter(|target| target.tenant.is_same_session(tenant))
+    }
+
     pub fn context(&self, frame: &Frame, world: World) -> Option<(Session, String)> {
         self.contexts
             .get(&(frame.id.clone(), world))
@@ -130,7 +124,10 @@ impl Targets {
             {
                 self.browser.rpc.fail_session(hidden, &Error::Crashed);
             }
-            "Fetch.requestPaused" => storage::answer_blankly(&self.browser, event)?,
+            "Fetch.requestPaused" => {
+                let tenant = event.session.and_then(|session| self.targets.get(session)).map(|target| &target.tenant);
+                intercept::answer(&self.browser, tenant, event)?;
+            }
             "Runtime.executionContextsCleared" => self.forget_contexts(event.session),
             "Browser.downloadWillBegin" | "Browser.downloadProgress" => self.download(event)?,
             _ => {
@@ -171,9 +168,10 @@ impl Targets {
             return session.post(runtime::RunIfWaitingForDebuggerParams::default());
         }
         let parent = parent_session.and_then(|session| self.targets.get(session));
+        let tenant = self.tenants.get(&info.browser_context_id).or_else(|| self.tenants.get(""));
         let owner = match (info.r#type.as_str(), parent) {
             ("page", None) if info.subtype.is_none() => {
-                self.tenants.get(&info.browser_context_id).map(|tenant| (TabId(info.target_id.clone()), tenant.clone()))
+                tenant.map(|tenant| (TabId(info.target_id.clone()), tenant.clone()))
             }
             ("iframe" | "worker", Some(parent)) => Some((parent.tab.clone(), parent.tenant.clone())),
             _ => None,
@@ -184,11 +182,12 @@ impl Targets {
             parent.map_or(&self.browser, |parent| &parent.session).post(detach);
             return;
         };
-        prepare(&session, &info.r#type, &tenant.settings);
+        tenant.prepare(&session, &info.r#type);
         if info.r#type == "page" {
             tenant.journal.write(|state| state.add_tab(tab.clone(), info.url, tenant.isolated));
         }
-        self.targets.insert(session_id, Target { session, tab, tenant, root: FrameId(info.target_id) });
+        self.targets
+            .insert(session_id, Target { session, tab, tenant, kind: info.r#type, root: FrameId(info.target_id) });
     }
 
     fn detach(&mut self, event: &Event) -> Result<()> {
@@ -252,7 +251,10 @@ impl Targets {
             }
             return Ok(());
         }
-        for tenant in self.tenants.values() {
+        let is_theirs = |tenant: &&Tenant| {
+            tenant.journal.read(|journal| journal.downloads.iter().any(|download| download.id == guid))
+        };
+        for tenant in self.tenants.values().filter(is_theirs) {
             let ending = match state.as_deref() {
                 Some("completed") => DownloadState::Done(tenant.downloads.join(&guid)),
                 Some("canceled") => DownloadState::Failed,
@@ -262,37 +264,4 @@ impl Targets {
         }
         Ok(())
     }
-}
-
-pub fn viewport(size: Size) -> emulation::SetDeviceMetricsOverrideParams {
-    emulation::SetDeviceMetricsOverrideParams::new(size.width, size.height, 1.0, false)
-}
-
-/// Everything goes out together, ahead of the target's first script.
-fn prepare(session: &Session, kind: &str, settings: &Settings) {
-    if kind != "worker" {
-        session.post(page::EnableParams::default());
-        session.post(log::EnableParams::default());
-        for (script, world_name) in [(&*AGENT, Some(AGENT_WORLD.to_owned())), (&*PROBE, None)] {
-            let script = page::AddScriptToEvaluateOnNewDocumentParams::new(format!("({script})()"));
-            session.post(page::AddScriptToEvaluateOnNewDocumentParams {
-                world_name,
-                run_immediately: Some(true),
-                ..script
-            });
-        }
-    }
-    if kind == "page" {
-        session.post(viewport(settings.viewport));
-        session.post(emulation::SetFocusEmulationEnabledParams::new(true));
-    }
-    session.post(runtime::EnableParams::default());
-    session.post(network::EnableParams {
-        max_total_buffer_size: Some(BODY_BUFFER),
-        max_resource_buffer_size: Some(BODY_BUFFER / 2),
-        max_post_data_size: Some(1),
-        ..Default::default()
-    });
-    drop(session.auto_attach());
-    session.post(runtime::RunIfWaitingForDebuggerParams::default());
 }

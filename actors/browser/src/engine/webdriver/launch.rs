@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tokio::process::Command;
 
-use crate::engine::detect::Installation;
+use crate::engine::detect::find_browser;
 use crate::engine::process::{Folder, Process};
 use crate::{EngineKind, Error, Result, Settings};
 
@@ -21,7 +21,8 @@ fn unable(error: std::io::Error) -> Error {
     Error::Launch(error.to_string())
 }
 
-pub async fn start(installation: &Installation, settings: &Settings, folder: &Folder) -> Result<Processes> {
+pub async fn start(settings: &Settings, folder: &Folder) -> Result<Processes> {
+    let installation = find_browser(settings)?;
     let port = TcpListener::bind("127.0.0.1:0").and_then(|probe| probe.local_addr()).map_err(unable)?.port();
     let mut command = Command::new(&installation.path);
     command.args([format!("--port={port}"), "--host=127.0.0.1".into()]);
@@ -32,6 +33,8 @@ pub async fn start(installation: &Installation, settings: &Settings, folder: &Fo
         .env("NO_AT_BRIDGE", "1")
         .env("GTK_A11Y", "none")
         .env("GSETTINGS_BACKEND", "memory");
+    command.envs(settings.persona.time_zone.as_ref().map(|zone| ("TZ", zone)));
+
     let configuration = folder.path().join(".config");
     let downloads = format!("XDG_DOWNLOAD_DIR=\"{}\"\n", folder.path().join("downloads").display());
     let prepare =

@@ -4,6 +4,7 @@ mod launch;
 mod session;
 
 use std::io::Cursor;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use tokio::sync::Mutex;
 
 use self::launch::Processes;
 use self::session::{ELEMENT_KEY, Session};
-use super::detect::Installation;
+
 use super::input::Input;
 use super::process::Folder;
 use super::w3c::{self, Step, WireCookie};
@@ -39,13 +40,20 @@ pub struct WebKit {
 }
 
 impl WebKit {
-    pub async fn launch(installation: &Installation, settings: &Settings, journal: &Journal) -> Result<Self> {
+    pub async fn launch(settings: &Settings, journal: &Journal, gate: SocketAddr) -> Result<Self> {
         let folder = Folder::new()?;
-        let processes = launch::start(installation, settings, &folder).await?;
+        let processes = launch::start(settings, &folder).await?;
         let timeouts = json!({ "pageLoad": settings.timeout_navigation.as_millis(), "script": SCRIPT_LIMIT_MS });
         // With any other strategy, the driver can wait for ever on a page that has already loaded.
-        let capabilities =
-            json!({ "unhandledPromptBehavior": "ignore", "pageLoadStrategy": "none", "timeouts": timeouts });
+        let mut capabilities = json!({
+            "unhandledPromptBehavior": "ignore", "pageLoadStrategy": "none", "timeouts": timeouts,
+            "acceptInsecureCerts": settings.ignore_https_errors,
+            "proxy": { "proxyType": "manual", "socksProxy": gate.to_string(), "socksVersion": 5 },
+        });
+        if let Some(agent) = settings.persona.user_agent(None) {
+            capabilities["webkitgtk:browserOptions"] =
+                json!({ "args": ["--automation", format!("--user-agent={agent}")] });
+        }
         let session = processes
             .driver
             .starting(Session::open(processes.port, capabilities, journal, folder.path().join("downloads")))
@@ -127,7 +135,7 @@ impl WebKit {
 
 fn keep(jar: &mut Vec<Cookie>, cookie: Cookie) {
     jar.retain(|known| (&known.name, &known.domain, &known.path) != (&cookie.name, &cookie.domain, &cookie.path));
-    jar.push(cookie);
+    jar.extend(Some(cookie).filter(|cookie| !cookie.has_expired()));
 }
 
 #[async_trait]
@@ -349,6 +357,6 @@ impl Engine for WebKit {
     }
 
     fn require(&self, what: Ability) -> Result<()> {
-        Err(Error::Unsupported(what))
+        if what == Ability::LocalFiles { Ok(()) } else { Err(Error::Unsupported(what)) }
     }
 }

@@ -3,7 +3,18 @@
 import { lastChange } from './changes.js';
 import { coverOver } from './covers.js';
 import { describe } from './describe.js';
-import { boxesOf, closest, elementAt, encloses, hasListener, imageOf, isVisible, labelsOf, lineage } from './dom.js';
+import {
+  boxesOf,
+  closest,
+  elementAt,
+  encloses,
+  hasListener,
+  imageOf,
+  isFrame,
+  isVisible,
+  labelsOf,
+  lineage,
+} from './dom.js';
 import { Fault, attached } from './refs.js';
 import { CONTROLS, isDisabled, roleOf } from './roles.js';
 import { begin, isFiniteAndRunning, nextFrame } from './settle.js';
@@ -229,6 +240,19 @@ export async function aimThrough({ frame: ref, point: inner, scrolled }) {
   }
   begin();
   return { point, scrolled };
+}
+
+/**
+ * What lies at a point of the viewport and, if that is a frame, where its own viewport begins.
+ * @param {Point} point
+ */
+export function pointAt({ x, y }) {
+  const hit = elementAt(x, y);
+  if (!hit) return { viewport: [innerWidth, innerHeight] };
+  begin();
+  const element = closest(hit, (above) => CONTROLS.has(roleOf(above))) ?? hit;
+  const isPage = element === document.body || element === document.documentElement;
+  return { element: isPage ? null : describe(element), origin: isFrame(hit) ? project(hit, { x: 0, y: 0 }) : null };
 }
 
 /**

@@ -7,7 +7,7 @@ import { CONTROLS, checkedState, expandedState, isDisabled, isSelected, levelOf,
 import { clip, inert, quoted, shownText, squeeze } from './text.js';
 
 /** @typedef {{ role: string, name: string, ref: number }} Described */
-/** @typedef {{ urls?: boolean, boxes?: boolean }} Detail */
+/** @typedef {{ urls?: boolean, boxes?: boolean, nested?: boolean }} Detail */
 
 const TYPES_WITH_FORMAT = /^(color|date|datetime-local|file|month|password|time|week)$/;
 const STYLING_CLASS =

@@ -1,7 +1,8 @@
 // Drag and drop by script, for engines whose input does not start a native drag.
 
 import { closest } from './dom.js';
-import { attached } from './refs.js';
+import { announceChange } from './fields.js';
+import { attached, elementOf } from './refs.js';
 import { nextFrame } from './settle.js';
 
 /**
@@ -47,14 +48,32 @@ export async function dragByScript({ from, to }) {
   fireDrag(source, 'dragend', dataTransfer);
 }
 
-/** @param {{ target: number, files: { name: string, mimeType: string, base64: string }[], data: [string, string][] }} request */
-export function dropOn({ target, files, data }) {
+/** @typedef {{ name: string, mimeType: string, base64: string }} Carried */
+
+/** @param {Carried[]} files */
+function transferOf(files) {
   const dataTransfer = new DataTransfer();
   for (const { name, mimeType, base64 } of files) {
     dataTransfer.items.add(
       new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], name, { type: mimeType }),
     );
   }
+  return dataTransfer;
+}
+
+/** @param {{ target: number, files: Carried[], data: [string, string][] }} request */
+export function dropOn({ target, files, data }) {
+  const dataTransfer = transferOf(files);
   for (const [type, value] of data) dataTransfer.setData(type, value);
   deliver(attached(target), dataTransfer);
+}
+
+/**
+ * For a browser on another machine, to which a path means nothing.
+ * @param {{ target: number, files: Carried[] }} request
+ */
+export function giveFiles({ target, files }) {
+  const input = /** @type {HTMLInputElement} */ (elementOf(target));
+  input.files = transferOf(files).files;
+  announceChange(input);
 }

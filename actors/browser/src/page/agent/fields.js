@@ -8,6 +8,7 @@ import { isPassword, valueOf } from './names.js';
 import { Fault, attached, elementOf } from './refs.js';
 import { checkedState, isDisabled, isEditingHost, roleOf } from './roles.js';
 import { begin, nextTask, openChooser } from './settle.js';
+import { shownText } from './text.js';
 
 const TEXT_FIELDS =
   'textarea,input:not([type=button],[type=checkbox],[type=file],[type=hidden],[type=image],[type=radio],[type=reset],[type=submit])';
@@ -191,6 +192,25 @@ export function inspect({ target }) {
     checked: toggles ? checked : null,
     sliderValue: slider ? parseFloat(control.getAttribute('aria-valuenow') ?? valueOf(control, role) ?? '') : null,
   };
+}
+
+/**
+ * What a control holds, in each way that a person might give it, and whether that is a password.
+ * @param {{ target: number }} request
+ */
+export function valuesOf({ target }) {
+  return [heldValues(target), isPassword(controlOf(attached(target)))];
+}
+
+/** @param {number} target */
+function heldValues(target) {
+  const control = controlOf(attached(target));
+  const { checked } = inspect({ target });
+  if (checked !== null) return [String(checked)];
+  if (control instanceof HTMLSelectElement)
+    return [...control.selectedOptions].flatMap(({ label, value }) => [label, value]);
+  const field = fieldOf(control);
+  return [field ? contentOfField(field) : (valueOf(control, roleOf(control)) ?? shownText(control))];
 }
 
 /** @param {{ target: number }} request */

@@ -129,7 +129,7 @@ function byXpath(scope, path) {
  * @param {Scope[]} scopes
  * @returns {Element[]}
  */
-function applyStep(step, scopes) {
+export function applyStep(step, scopes) {
   const within = (/** @type {(scope: Scope) => Element[]} */ search) => [...new Set(scopes.flatMap(search))];
   const below = (/** @type {(element: Element) => unknown} */ wanted) =>
     within((scope) => queryDeep(scope, '*').filter(wanted));

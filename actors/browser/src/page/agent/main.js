@@ -1,11 +1,24 @@
 // The agent: the operations that the server calls in a document, in a world of their own where the engine has one.
 
 import { emit } from '../channel.js';
-import { aim, aimThrough, boxOf, landed, metrics } from './aim.js';
+import { aim, aimThrough, boxOf, landed, metrics, pointAt } from './aim.js';
 import { nextChange, watch } from './changes.js';
 import { learnControls } from './dom.js';
-import { dragByScript, dropOn, isDraggable } from './drag.js';
-import { fileInput, focusBox, focusOn, focused, inspect, prepareField, reachField, readField } from './fields.js';
+import { dragByScript, dropOn, giveFiles, isDraggable } from './drag.js';
+import {
+  fileInput,
+  focusBox,
+  focusOn,
+  focused,
+  inspect,
+  prepareField,
+  reachField,
+  readField,
+  valuesOf,
+} from './fields.js';
+import { hideHighlights, highlight } from './highlight.js';
+import { storageItems } from './items.js';
+import { locatorOf } from './locators.js';
 import { locate, shows, similar, visibleFrames } from './locate.js';
 import { findOption, selectNative, selectedLabels, surplusOptions } from './options.js';
 import { read } from './read.js';
@@ -31,11 +44,18 @@ const OPERATIONS = {
   focusOn,
   surplusOptions,
   focused,
+  giveFiles,
+  hideHighlights,
+  highlight,
   inspect,
   isUntouched,
   landed,
   locate,
+  locatorOf,
   metrics,
+  pointAt,
+  storageItems,
+  valuesOf,
   nextFrame,
   openView,
   outline,

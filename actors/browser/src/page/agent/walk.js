@@ -215,6 +215,8 @@ export class Walk {
       around.table = !isLayoutTable(element);
       if (around.table) return this.group(element, role, around, mark);
     }
+    if (this.detail.nested && !scripted && !inviting && isStructure(element, role))
+      return this.structure(element, role, around);
     if (role === 'row' && around.table) return this.row(element, around, scripted || inviting);
     if (LANDMARKS.has(role) || GROUPS.test(role) || mark) return this.group(element, role || 'region', around, mark);
     if ((scripted || inviting) && element !== document.body && element !== document.documentElement)
@@ -322,6 +324,24 @@ export class Walk {
   }
 
   /**
+   * What a model's snapshot folds away, and a program wants to find.
+   * @param {Element} element
+   * @param {string} role
+   * @param {Around} around
+   * @returns {Lines}
+   */
+  *structure(element, role, around) {
+    const rest = this.inside(element, around);
+    const first = peek(rest, 2);
+    if (first.length === 1 && first[0].plain)
+      return yield { depth: 0, text: `${role || 'generic'}: ${first[0].plain}` };
+    if (!first.length && !CELLS.has(role)) return;
+    const name = role === 'row' || CELLS.has(role) ? clip(shownText(element), LONGEST_NAME) : '';
+    yield { depth: 0, text: `${role || 'generic'}${name && ` ${quoted(name)}`}:` };
+    yield* indented(first, rest);
+  }
+
+  /**
    * @param {Element} element
    * @param {Around} around
    * @returns {Lines}
@@ -404,6 +424,19 @@ export class Walk {
     if (cells.some(Boolean)) yield { depth: 0, text: `${head}: ${cells.join(' | ').trim()}`, restless };
     yield* indented(frames);
   }
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ */
+function isStructure(element, role) {
+  const holdsText = () => [...element.childNodes].some((child) => child instanceof Text && child.data.trim());
+  return (
+    CELLS.has(role) ||
+    /^(list|listitem|paragraph|row)$/.test(role) ||
+    (element.matches('div,pre,dt,dd') && !role && holdsText())
+  );
 }
 
 /**

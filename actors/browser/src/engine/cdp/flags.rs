@@ -1,0 +1,91 @@
+//! Chromium's command line.
+
+use std::net::SocketAddr;
+
+use crate::Settings;
+
+/// By default, loopback addresses go around a proxy.
+pub const NO_BYPASS: &str = "<-loopback>";
+
+const FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    // Nothing of its own goes over the network.
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-component-update",
+    "--disable-crash-reporter",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-extensions",
+    "--disable-field-trial-config",
+    "--disable-sync",
+    "--metrics-recording-only",
+    // Every tab behaves as the one in front.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    // Nothing waits on a person.
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--disable-search-engine-choice-screen",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // A restored page would come back with no load for an action to wait on.
+    "--disable-back-forward-cache",
+    // Input reaches a page before its first paint.
+    "--allow-pre-commit-input",
+    "--disable-smooth-scrolling",
+    // Containers have little shared memory.
+    "--disable-dev-shm-usage",
+    // In a process of its own, the network service could die unnoticed and take the cookies with it.
+    "--enable-features=NetworkServiceInProcess2",
+    // The headless shell isolates sites only when told to.
+    "--site-per-process",
+    "--disable-features=AutofillServerCommunication,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate",
+];
+
+const HEADLESS_FLAGS: &[&str] = &[
+    "--headless",
+    "--disable-gpu",
+    "--mute-audio",
+    // Pages see a mouse, and so show what they keep for hovering.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+/// The flags that sessions must agree on to share a process.
+pub fn of_process(settings: &Settings) -> Vec<String> {
+    let stealth = settings.persona.stealth;
+    let groups: [(bool, &[&str]); 6] = [
+        (true, FLAGS),
+        (settings.headless, HEADLESS_FLAGS),
+        (settings.headless && !stealth, &["--hide-scrollbars"]),
+        (!settings.sandbox, &["--no-sandbox"]),
+        (stealth, &["--disable-blink-features=AutomationControlled"]),
+        // WebRTC's datagrams and speculative lookups would go around the gate.
+        (
+            settings.network.is_strict(),
+            &[
+                "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+                "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            ],
+        ),
+    ];
+    let mut flags: Vec<_> =
+        groups.iter().filter(|group| group.0).flat_map(|group| group.1).map(|&flag| flag.into()).collect();
+    // No session's command reaches a service worker.
+    flags.extend(settings.ignore_https_errors.then(|| "--ignore-certificate-errors".into()));
+    flags.extend(settings.persona.user_agent(None).map(|agent| format!("--user-agent={agent}")));
+    flags
+}
+
+pub fn of_gate(gate: SocketAddr) -> [String; 2] {
+    [format!("--proxy-server=socks5://{gate}"), format!("--proxy-bypass-list={NO_BYPASS}")]
+}

@@ -1,0 +1,112 @@
+//! Queries over a snapshot or a script's result: flatten, search with JMESPath, and slice.
+
+mod expression;
+mod tree;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+pub use self::expression::Expression;
+pub(crate) use self::tree::tree;
+use crate::{Error, Result};
+
+const CACHE_TIME: Duration = Duration::from_secs(300);
+const MOST_CACHED: usize = 4;
+/// For the JMESPath interpreter, which recurses.
+const STACK: usize = 64 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// Names what an earlier query read.
+    pub key: Option<String>,
+    pub flatten: bool,
+    pub expression: Option<Expression>,
+    pub offset: usize,
+    pub limit: usize,
+    /// The room that an item takes in the reply.
+    pub measure: fn(&Value) -> usize,
+}
+
+#[derive(Debug)]
+pub struct Slice {
+    pub key: String,
+    /// The key that was given had expired, so the page was read again.
+    pub renewed: bool,
+    pub total: usize,
+    pub items: Vec<Value>,
+}
+
+/// What recent queries read, so that their later slices come from the same data.
+#[derive(Debug, Default)]
+pub(crate) struct Cache(VecDeque<(String, Instant, Arc<Value>)>);
+
+impl Cache {
+    pub fn find(&mut self, key: &str) -> Option<Arc<Value>> {
+        self.0.retain(|(_, used, _)| used.elapsed() < CACHE_TIME);
+        let (_, used, data) = self.0.iter_mut().find(|(known, ..)| known == key.trim())?;
+        *used = Instant::now();
+        Some(data.clone())
+    }
+
+    pub fn keep(&mut self, data: Arc<Value>) -> String {
+        let key = format!("nav_{:.8}", uuid::Uuid::new_v4().simple().to_string());
+        self.0.push_front((key.clone(), Instant::now(), data));
+        self.0.truncate(MOST_CACHED);
+        key
+    }
+}
+
+impl Query {
+    /// How many items there are, and those of the wanted ones that fit in `room`.
+    pub(crate) async fn apply(self, data: Arc<Value>, room: usize) -> Result<(usize, Vec<Value>)> {
+        let (done, result) = tokio::sync::oneshot::channel();
+        let thread =
+            std::thread::Builder::new().stack_size(STACK).spawn(move || done.send(self.slice(&data, room)).ok());
+        thread.map_err(|error| Error::Query(error.to_string()))?;
+        result.await.unwrap_or_else(|_| Err(Error::Query("it could not be run".into())))
+    }
+
+    fn slice(&self, data: &Value, mut room: usize) -> Result<(usize, Vec<Value>)> {
+        let data = if self.flatten { tree::flatten(data) } else { data.clone() };
+        let items =
+            match self.expression.as_ref().map(|expression| expression.search(&data)).transpose()?.unwrap_or(data) {
+                Value::Array(items) => items,
+                Value::Null => Vec::new(),
+                single => vec![single],
+            };
+        let total = items.len();
+        let fits = |item: &Value| room.checked_sub((self.measure)(item)).map(|left| room = left).is_some();
+        let wanted: Vec<_> = items.into_iter().skip(self.offset).take(self.limit).take_while(fits).collect();
+        if wanted.is_empty() && self.offset < total {
+            return Err(Error::ItemTooLong(self.offset));
+        }
+        Ok((total, wanted))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::view::seeded(200))]
+
+        #[test]
+        fn slices_join_to_the_whole(items in prop::collection::vec("[a-zé]{0,9}", 0..40), limit in 1..9_usize, room in 21..90_usize) {
+            let (data, mut joined) = (Value::from(items.clone()), Vec::new());
+            while joined.len() < items.len() {
+                let measure = |item: &Value| item.to_string().len();
+                let query = Query { key: None, flatten: false, expression: None, offset: joined.len(), limit, measure };
+                let (total, slice) = query.slice(&data, room).unwrap();
+                prop_assert!(total == items.len() && slice.len() <= limit && slice.iter().map(measure).sum::<usize>() <= room);
+                joined.extend(slice);
+            }
+            prop_assert_eq!(Value::from(joined), data);
+        }
+    }
+}

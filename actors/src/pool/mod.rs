@@ -1,0 +1,261 @@
+//! Hands out the right to run a browser, first come, first served, with browsers started ahead of time.
+
+mod health;
+mod layout;
+mod lease;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use actix::prelude::*;
+use jiff::Timestamp;
+use tokio::sync::oneshot;
+use troupe_browser::{Home, Observer};
+
+pub use self::health::{Health, InstanceStatus, PoolStatus, Report};
+pub use self::layout::{Instance, Layout, Pool, Spot};
+pub use self::lease::Lease;
+use self::lease::{Spare, Tenure};
+use crate::metrics::Meters;
+use crate::{Owner, Threads};
+
+/// The next spare waits this long, so that its start does not slow the first page of the one just taken.
+const SPARE_DELAY: Duration = Duration::from_millis(150);
+
+pub struct Pools {
+    layout: Arc<Layout>,
+    /// The instances of all pools, in order.
+    slots: Vec<Slot>,
+    waiters: VecDeque<Waiter>,
+    keeps_spares: bool,
+    health_interval: Duration,
+    threads: Threads,
+    meters: Meters,
+}
+
+#[derive(Default)]
+struct Slot {
+    pool: usize,
+    id: usize,
+    tenure: u64,
+    holder: Option<(Owner, Timestamp)>,
+    spare: Option<Spare>,
+    browser: Option<Observer>,
+    health: Health,
+    /// Its last start failed, and the next waits for the health check.
+    resting: bool,
+    wanted: Arc<AtomicBool>,
+}
+
+struct Waiter {
+    spot: Spot,
+    owner: Owner,
+    lease: oneshot::Sender<Lease>,
+}
+
+impl Slot {
+    fn spot(&self) -> Spot {
+        Spot { pool: self.pool, instance: Some(self.id) }
+    }
+
+    fn serves(&self, spot: Spot) -> bool {
+        self.pool == spot.pool && spot.instance.is_none_or(|id| id == self.id)
+    }
+
+    /// Forgets its browser, and closes a spare.
+    fn vacate(&mut self) -> impl Future<Output = ()> + use<> {
+        self.tenure += 1;
+        self.browser = None;
+        let spare = self.spare.take();
+        async move {
+            if let Some(spare) = spare
+                && let Ok(Ok(browser)) = spare.await
+            {
+                browser.close().await;
+            }
+        }
+    }
+}
+
+impl Pools {
+    pub fn new(
+        layout: Arc<Layout>,
+        keeps_spares: bool,
+        health_interval: Duration,
+        threads: Threads,
+        meters: Meters,
+    ) -> Self {
+        meters.limit("browsers", layout.max_browsers);
+        let pools = layout.pools.iter().enumerate();
+        let slots = pools
+            .flat_map(|(pool, spec)| (0..spec.instances.len()).map(move |id| Slot { pool, id, ..Slot::default() }))
+            .collect();
+        Self { layout, slots, waiters: VecDeque::new(), keeps_spares, health_interval, threads, meters }
+    }
+
+    fn count(&self, counts: impl Fn(&Slot) -> bool) -> usize {
+        self.slots.iter().filter(|slot| counts(slot)).count()
+    }
+
+    fn tenure(&self, slot: usize, context: &Context<Self>) -> Tenure {
+        Tenure { pools: context.address(), slot, number: self.slots[slot].tenure }
+    }
+
+    /// A failed instance serves only those who name it, unless all have failed.
+    fn free_slot(&self, spot: Spot) -> Option<usize> {
+        let fit = || self.slots.iter().enumerate().filter(move |(_, slot)| slot.serves(spot));
+        let is_picky = self.layout.is_named && fit().any(|(_, slot)| slot.health.error.is_none());
+        let free = fit().filter(|(_, slot)| slot.holder.is_none() && !(is_picky && slot.health.error.is_some()));
+        free.min_by_key(|(_, slot)| slot.spare.is_none()).map(|(index, _)| index)
+    }
+
+    fn serve(&mut self, context: &mut Context<Self>) {
+        let mut room = self.layout.max_browsers - self.count(|slot| slot.holder.is_some());
+        for waiter in std::mem::take(&mut self.waiters).into_iter().filter(|waiter| !waiter.lease.is_closed()) {
+            let Some(index) = (room > 0).then(|| self.free_slot(waiter.spot)).flatten() else {
+                self.waiters.push_back(waiter);
+                continue;
+            };
+            room -= 1;
+            let (tenure, slot) = (self.tenure(index, context), &mut self.slots[index]);
+            slot.holder = Some((waiter.owner, Timestamp::now()));
+            let instance = self.layout.instance(slot.spot()).clone();
+            self.meters.leases.with_label_values(&[&self.layout.pools[slot.pool].name]).inc();
+            // A waiter that has just left drops the lease, which gives it back.
+            let _ = waiter.lease.send(Lease {
+                id: slot.id,
+                instance,
+                tenure,
+                spare: slot.spare.take(),
+                wanted: slot.wanted.clone(),
+            });
+        }
+        for surplus in self.slots.iter_mut().filter(|slot| slot.spare.is_some()).skip(room) {
+            actix::spawn(surplus.vacate());
+        }
+        self.publish();
+        context.run_later(SPARE_DELAY, Self::warm_up);
+    }
+
+    /// Starts one spare at a time: for each instance of a named pool, or else one in all.
+    fn warm_up(&mut self, context: &mut Context<Self>) {
+        let is_taken = |slot: &Slot| slot.holder.is_some() || slot.spare.is_some();
+        let is_enough = |slot: &Slot| match self.layout.is_named {
+            true => slot.spare.is_some() && slot.browser.is_none(),
+            false => slot.spare.is_some() || slot.resting,
+        };
+        if !self.keeps_spares || self.slots.iter().any(is_enough) || self.count(is_taken) >= self.layout.max_browsers {
+            return;
+        }
+        // A window would show, a folder would be locked, and a remote browser may be paid for by the minute.
+        let is_due = |slot: &Slot| {
+            let settings = &self.layout.instance(slot.spot()).settings;
+            !is_taken(slot)
+                && !slot.resting
+                && settings.headless
+                && matches!(settings.home, Home::Process | Home::Shared(_))
+        };
+        let Some(index) = self.slots.iter().position(is_due) else { return };
+        let ((started, spare), tenure) = (oneshot::channel(), self.tenure(index, context));
+        let settings = self.layout.instance(self.slots[index].spot()).settings.clone();
+        self.threads.next().spawn(async move { drop(started.send(tenure.launch(settings).await)) });
+        self.slots[index].spare = Some(spare);
+    }
+}
+
+impl Actor for Pools {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        self.publish();
+        self.warm_up(context);
+        context.run_interval(self.health_interval, Self::check_health);
+    }
+}
+
+/// Joins the queue. Dropping the receiver leaves it, and [`Review`] should follow.
+#[derive(Message)]
+#[rtype("Ticket")]
+pub(crate) struct Acquire(pub Spot, pub Owner);
+
+#[derive(MessageResponse)]
+pub(crate) struct Ticket {
+    pub lease: oneshot::Receiver<Lease>,
+    /// The place in the pool's queue, from 1, if there is a wait.
+    pub place: Option<usize>,
+}
+
+impl Handler<Acquire> for Pools {
+    type Result = Ticket;
+
+    fn handle(&mut self, Acquire(spot, owner): Acquire, context: &mut Context<Self>) -> Ticket {
+        let (granted, lease) = oneshot::channel();
+        self.waiters.push_back(Waiter { spot, owner, lease: granted });
+        self.serve(context);
+        let place =
+            lease.is_empty().then(|| self.waiters.iter().filter(|waiter| waiter.spot.pool == spot.pool).count());
+        Ticket { lease, place }
+    }
+}
+
+/// A waiter has stopped waiting.
+#[derive(Message)]
+#[rtype("()")]
+pub(crate) struct Review;
+
+impl Handler<Review> for Pools {
+    type Result = ();
+
+    fn handle(&mut self, _: Review, context: &mut Context<Self>) {
+        self.serve(context);
+    }
+}
+
+#[derive(Message)]
+#[rtype("()")]
+struct Launched(Tenure, Result<Observer, String>);
+
+impl Handler<Launched> for Pools {
+    type Result = ();
+
+    fn handle(&mut self, Launched(tenure, launched): Launched, context: &mut Context<Self>) {
+        self.meters.launches.with_label_values(&[if launched.is_ok() { "ok" } else { "failed" }]).inc();
+        let Some(slot) = self.slots.get_mut(tenure.slot).filter(|slot| slot.tenure == tenure.number) else { return };
+        slot.health = Health { checked: Some(Timestamp::now()), error: launched.as_ref().err().cloned() };
+        slot.resting = launched.is_err();
+        slot.spare.take_if(|_| launched.is_err());
+        slot.browser = launched.ok();
+        self.serve(context);
+    }
+}
+
+#[derive(Message)]
+#[rtype("()")]
+struct Release(usize);
+
+impl Handler<Release> for Pools {
+    type Result = ();
+
+    fn handle(&mut self, Release(index): Release, context: &mut Context<Self>) {
+        self.slots[index].holder = None;
+        drop(self.slots[index].vacate());
+        self.serve(context);
+    }
+}
+
+/// Closes the spares, and starts no others.
+#[derive(Message)]
+#[rtype("()")]
+pub struct Cool;
+
+impl Handler<Cool> for Pools {
+    type Result = ResponseFuture<()>;
+
+    fn handle(&mut self, _: Cool, _: &mut Context<Self>) -> Self::Result {
+        self.keeps_spares = false;
+        let closing = futures::future::join_all(self.slots.iter_mut().map(Slot::vacate).collect::<Vec<_>>());
+        Box::pin(async { drop(closing.await) })
+    }
+}

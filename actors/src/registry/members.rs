@@ -1,0 +1,108 @@
+//! A session's browsers: one, or with pools, one for each instance that it uses.
+
+use std::time::Instant;
+
+use actix::{Actor, Addr};
+use futures::future::join_all;
+use tokio::sync::oneshot;
+use troupe_browser::{Observer, Said};
+
+use super::Session;
+use crate::pool::Spot;
+use crate::session::{BrowserActor, Call, Request, Role, Services, Window};
+use crate::store::profiles::Profile;
+use crate::{SessionId, Threads};
+
+pub(super) struct Member {
+    pub actor: Addr<BrowserActor>,
+    pub window: Window,
+    /// With an instance once a call has named one.
+    pub spot: Spot,
+    used: Instant,
+}
+
+impl Member {
+    fn instance(&self) -> Option<usize> {
+        self.spot.instance.or(*self.window.instance.borrow())
+    }
+
+    pub fn browser(&self) -> Option<Observer> {
+        self.window.browser.borrow().clone()
+    }
+}
+
+impl Session {
+    /// The one that the latest call went to.
+    pub(super) fn foremost(&self) -> Option<&Member> {
+        self.members.iter().max_by_key(|member| member.used)
+    }
+
+    /// The member on that instance, or else the one last used in that pool. A session's actors start on first use.
+    fn member(&mut self, id: SessionId, spot: Spot, services: &Services, threads: &Threads) -> &Member {
+        let in_pool = || self.members.iter().enumerate().filter(|(_, member)| member.spot.pool == spot.pool);
+        let fitting = in_pool().filter(|(_, member)| {
+            spot.instance.is_none() || member.instance().is_none_or(|id| Some(id) == spot.instance)
+        });
+        let (found, is_first) = (
+            fitting
+                .max_by_key(|(_, member)| (member.instance() == spot.instance && spot.instance.is_some(), member.used)),
+            in_pool().next().is_none(),
+        );
+        let index = found.map(|(index, _)| index).unwrap_or_else(|| {
+            // Each pool keeps its own part of a profile, under a name that no profile can have.
+            let path = |profile: &Profile| match profile.path(&services.profiles, &self.owner) {
+                path if spot.pool == services.layout.default => path,
+                path => path.with_file_name(format!(
+                    "{}+{}.json",
+                    path.file_stem().unwrap_or_default().display(),
+                    services.layout.pools[spot.pool].name.to_lowercase()
+                )),
+            };
+            let profile = self.profile.as_ref().filter(|_| is_first).map(path);
+            let role = Role { session: id, owner: self.owner.clone(), profile, spot, rank: self.members.len() };
+            let (window, services) = (Window::default(), services.clone());
+            let shown = window.clone();
+            let actor =
+                BrowserActor::start_in_arbiter(threads.next(), move |_| BrowserActor::new(role, shown, services));
+            self.members.push(Member { actor, window, spot, used: Instant::now() });
+            self.members.len() - 1
+        });
+        let member = &mut self.members[index];
+        member.spot.instance = spot.instance.or(member.spot.instance);
+        member.used = Instant::now();
+        member
+    }
+
+    /// A close that names no spot is for all the members, and is answered when all have closed.
+    pub(super) fn forward(
+        &mut self,
+        id: SessionId,
+        mut call: Call,
+        spot: Option<Spot>,
+        services: &Services,
+        threads: &Threads,
+    ) {
+        let chosen = self.member(id, spot.unwrap_or(services.layout.anywhere()), services, threads).actor.clone();
+        call.instance = spot.and_then(|spot| spot.instance);
+        self.latest_call = Some(call.cancel.clone());
+        if spot.is_none() && matches!(call.request, Request::Close) && self.members.len() > 1 {
+            let close = |member: &Member| {
+                let (close, mut pending) =
+                    Call::new(call.name, Request::Close, Box::new(|_, _| Said::Head(String::new())));
+                member.actor.do_send(close);
+                async move { pending.reply().await }
+            };
+            let others =
+                join_all(self.members.iter().filter(|member| member.actor != chosen).map(close).collect::<Vec<_>>());
+            let (relay, relayed) = oneshot::channel();
+            let reply = std::mem::replace(&mut call.reply, relay);
+            actix::spawn(async move {
+                others.await;
+                if let Ok(answer) = relayed.await {
+                    let _ = reply.send(answer);
+                }
+            });
+        }
+        chosen.do_send(call);
+    }
+}

@@ -1,0 +1,97 @@
+//! Gets a session a browser: waits for a lease, launches, and restores the checkpoint.
+
+use std::time::Duration;
+
+use actix::Addr;
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use troupe_browser::{Error, SavedState};
+
+use super::worker::{Running, Worker};
+use super::{Gap, Notice, Services, Stage};
+use crate::Refusal;
+use crate::metrics::Counted;
+use crate::pool::{Acquire, Lease, Pools, Review};
+
+/// A shorter back-off is waited out, and a longer one is an error.
+const SHORT_PAUSE: Duration = Duration::from_secs(2);
+
+/// However a wait ends, the pools hear of it.
+struct Waiting<'a>(&'a Addr<Pools>);
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.do_send(Review);
+    }
+}
+
+impl Worker {
+    /// A browser with the session's state in it. The inner error is the browser's own failure to start.
+    ///
+    /// Until it is whole it is not the session's, so that half a restore is never recorded.
+    pub(super) async fn start(
+        &mut self,
+        stage: &watch::Sender<Stage>,
+    ) -> Result<troupe_browser::Result<Running>, Refusal> {
+        self.notices.extend(self.keeper.open().await?);
+        match self.backoff.pause() {
+            Some((crashes, pause)) if pause > SHORT_PAUSE => return Err(Refusal::CrashLoop { crashes, pause }),
+            Some((_, pause)) => sleep(pause).await,
+            None => {}
+        }
+        let mut lease = self.lease(stage).await?;
+        self.window.instance.send_replace(Some(lease.id));
+        let mut state = self.keeper.state().await;
+        let earlier = std::mem::replace(&mut self.initial_state, lease.instance.initial_state.clone());
+        if state == *earlier && earlier != self.initial_state {
+            state = SavedState::clone(&self.initial_state);
+            self.keeper.replace(state.clone()).await?;
+        }
+        let suspect = self.backoff.is_looping() || matches!(self.gap, Gap::OutOfMemory(_));
+        let left_closed: Vec<_> =
+            state.tabs.extract_if(.., |tab| suspect || (tab.current && self.gap == Gap::Frozen)).collect();
+        let started = async {
+            let mut browser = lease.launch().await?;
+            let restored = browser.restore(&state, &mut self.memory, &self.files).await?;
+            Ok((browser, restored))
+        };
+        let (browser, mut restored) = match started.await {
+            Ok(started) => started,
+            Err(error) => {
+                if matches!(error, Error::Crashed) {
+                    self.count_crash();
+                }
+                return Ok(Err(error));
+            }
+        };
+        restored
+            .lost
+            .extend(left_closed.iter().map(|tab| format!("the page {:.200}, which may be the cause", tab.url)));
+        let (_, isolated) = self.keeper.gaps().await;
+        restored.lost.extend((isolated > 0).then(|| "the isolated tabs".into()));
+        let gap = std::mem::replace(&mut self.gap, Gap::Start);
+        if gap != Gap::Start || state != SavedState::default() {
+            self.notices.push(Notice::Restored(gap, restored));
+        }
+        tracing::info!(sessionId = %self.id, processId = browser.observer().process_id(), "Browser started");
+        self.window.browser.send_replace(Some(browser.observer()));
+        Ok(Ok(Running { browser, lease, _counted: Counted::new(&self.services.meters.browsers) }))
+    }
+
+    async fn lease(&self, stage: &watch::Sender<Stage>) -> Result<Lease, Refusal> {
+        let Services { pools, layout, meters, limits, .. } = &self.services;
+        let ticket = pools.send(Acquire(self.spot, self.owner.clone())).await?;
+        let _waiting = ticket.place.map(|place| {
+            stage.send_replace(Stage::Waiting(place));
+            (Waiting(pools), Counted::new(&meters.waiting))
+        });
+        let Ok(lease) = timeout(limits.wait, ticket.lease).await else {
+            meters.hit("browsers");
+            return Err(match layout.is_named {
+                true => Refusal::PoolBusy { pool: layout.pools[self.spot.pool].name.clone(), waited: limits.wait },
+                false => Refusal::Busy { browsers: layout.max_browsers, waited: limits.wait },
+            });
+        };
+        lease.map_err(|_| Refusal::ShuttingDown)
+    }
+}

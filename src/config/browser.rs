@@ -1,0 +1,204 @@
+//! The settings of a browser, which a pool or one of its instances can have for itself.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
+use troupe_actors::pool::Instance;
+use troupe_actors::store::profiles::parse_state;
+use troupe_browser::{
+    Commons, Device, EngineKind, Home, ImageResponses, Network, Permission, Persona, Policy, Proxy, Settings, Size,
+};
+
+use super::Flags;
+use super::sources::read_text;
+use super::values::{self, Origins, choice, millis, some_millis};
+
+pub const HEADING: &str = "Browser (also for each pool and instance)";
+const USUAL_VIEWPORT: Size = Size { width: 1280, height: 720 };
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = HEADING)]
+pub struct Browser {
+    /// chromium, chrome, msedge, firefox or webkit.
+    #[arg(long = "browser", id = "engine", value_name = "NAME", default_value = "chromium")]
+    pub engine: EngineKind,
+    /// The browser to run [default: found on this machine].
+    #[arg(long, value_name = "PATH")]
+    executable_path: Option<PathBuf>,
+    /// Run without a window. This is the default.
+    #[arg(long, overrides_with = "headed")]
+    headless: bool,
+    /// Show the browser's window.
+    #[arg(long, overrides_with = "headless")]
+    headed: bool,
+    /// Turn off Chromium's sandbox, which is off anyway for root.
+    #[arg(long)]
+    pub no_sandbox: bool,
+    /// process: a browser process for each session. context: sessions share processes.
+    #[arg(long, value_name = "KIND", default_value = "process", value_parser = choice::<Isolation>)]
+    isolation: Isolation,
+    /// Playwright MCP's flag for what is the default here.
+    #[arg(long, hide = true)]
+    isolated: bool,
+    /// Keep all of the browser's data in this folder, which serves one session at a time.
+    #[arg(long, value_name = "DIR")]
+    user_data_dir: Option<PathBuf>,
+    /// Use a Chromium that runs elsewhere, at this ws, wss, http or https address.
+    #[arg(long, value_name = "URL", value_parser = values::endpoint)]
+    cdp_endpoint: Option<url::Url>,
+    /// A header for that address, as "Name: value". May be repeated.
+    #[arg(long, value_name = "HEADER", value_parser = values::header)]
+    cdp_header: Vec<(String, String)>,
+    /// A Playwright storageState file that new sessions start from.
+    #[arg(long, value_name = "FILE")]
+    storage_state: Option<PathBuf>,
+    /// The size of a new tab [default: the device's, or 1280x720].
+    #[arg(long, value_name = "WxH")]
+    viewport_size: Option<Size>,
+    /// A device to emulate, such as "iPhone 15" or "Pixel 7 landscape".
+    #[arg(long, value_name = "NAME")]
+    device: Option<Device>,
+    /// The User-Agent, in headers and in scripts.
+    #[arg(long, value_name = "TEXT", value_parser = values::line)]
+    user_agent: Option<String>,
+    /// The language and formats, such as de-DE.
+    #[arg(long, value_name = "TAG", value_parser = values::locale)]
+    locale: Option<String>,
+    /// The time zone, such as Europe/Lisbon.
+    #[arg(long, alias = "time-zone", alias = "timezone-id", value_name = "ZONE", value_parser = values::time_zone)]
+    timezone: Option<String>,
+    /// Permissions that every page has, such as geolocation,clipboard-read.
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    grant_permissions: Vec<Permission>,
+    /// A script to run in each document before its own. May be repeated.
+    #[arg(long, value_name = "FILE")]
+    init_script: Vec<PathBuf>,
+    /// Present Chromium as an ordinary browser, and not as an automated one.
+    #[arg(long)]
+    stealth: bool,
+    /// Accept any certificate.
+    #[arg(long)]
+    ignore_https_errors: bool,
+    /// http://HOST:PORT or socks5://HOST:PORT, with USER:PASSWORD@ if need be [default: HTTPS_PROXY or the like].
+    #[arg(long, value_name = "URL")]
+    proxy_server: Option<Proxy>,
+    /// Hosts to reach without the proxy, such as .example.com,localhost.
+    #[arg(long, value_name = "HOSTS", value_parser = values::origins)]
+    proxy_bypass: Vec<Origins>,
+    /// The only origins that pages may connect to, such as "https://example.com;*.example.org;localhost:*".
+    #[arg(long, value_name = "ORIGINS", value_parser = values::origins)]
+    allowed_origins: Vec<Origins>,
+    /// Origins that pages may not connect to.
+    #[arg(long, value_name = "ORIGINS", value_parser = values::origins)]
+    blocked_origins: Vec<Origins>,
+    /// Keep pages from loopback, private and other addresses that are not on the internet.
+    #[arg(long)]
+    block_private_network: bool,
+    /// allow: screenshots go inline. blob: large ones are only referred to. omit: all are.
+    #[arg(long, value_name = "HOW", default_value = "allow", value_parser = choice::<Images>)]
+    image_responses: Images,
+    /// How long an action waits for its element.
+    #[arg(long, value_name = "MS", default_value = "5000", value_parser = millis)]
+    timeout_action: Duration,
+    /// How long a page may take to arrive. Also the default for scripts and waits.
+    #[arg(long, value_name = "MS", default_value = "30000", value_parser = some_millis)]
+    timeout_navigation: Duration,
+    /// How long an action waits for the work that it caused.
+    #[arg(long, value_name = "MS", default_value = "3000", value_parser = millis)]
+    timeout_settle: Duration,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Isolation {
+    Process,
+    Context,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Images {
+    #[value(alias = "auto")]
+    Allow,
+    Blob,
+    Omit,
+}
+
+/// What all of a server's browsers have in common.
+#[derive(Default)]
+pub struct Surroundings {
+    pub commons: Commons,
+    pub own_ports: Vec<u16>,
+}
+
+impl Flags {
+    /// Reads the files that the settings name.
+    pub(super) fn instance(&self, alias: Option<String>, around: &Surroundings) -> Result<Instance> {
+        let (browser, limits) = (&self.browser, &self.limits);
+        let patterns = |lists: &[Origins]| lists.iter().flat_map(|list| list.0.clone()).collect();
+        let policy = Policy {
+            allowed: patterns(&browser.allowed_origins),
+            blocked: patterns(&browser.blocked_origins),
+            block_private: browser.block_private_network,
+            own_ports: around.own_ports.clone(),
+        };
+        let mut proxy = browser.proxy_server.clone();
+        proxy.iter_mut().for_each(|proxy| proxy.bypass = patterns(&browser.proxy_bypass));
+        let home = match (&browser.cdp_endpoint, &browser.user_data_dir, browser.isolation) {
+            (Some(_), Some(_), _) | (_, Some(_), Isolation::Context) => {
+                bail!(
+                    "--user-data-dir needs a process of its own, so it cannot go with --cdp-endpoint or --isolation context"
+                )
+            }
+            (Some(endpoint), ..) => Home::Remote { endpoint: endpoint.clone(), headers: browser.cdp_header.clone() },
+            (_, Some(folder), _) => Home::Folder(std::path::absolute(folder)?),
+            (.., Isolation::Context) => Home::Shared(around.commons.clone()),
+            (.., Isolation::Process) => Home::Process,
+        };
+        let script = |path: &PathBuf| read_text(path).map(Arc::from).context("--init-script");
+        let settings = Settings {
+            engine: browser.engine,
+            executable: browser.executable_path.clone(),
+            install_dir: self.data_dir().join("browsers"),
+            headless: !browser.headed,
+            sandbox: !browser.no_sandbox && !rustix::process::geteuid().is_root(),
+            viewport: browser.viewport_size.or(browser.device.map(|device| device.viewport)).unwrap_or(USUAL_VIEWPORT),
+            persona: Persona {
+                device: browser.device,
+                user_agent: browser.user_agent.clone(),
+                locale: browser.locale.clone(),
+                time_zone: browser.timezone.clone(),
+                stealth: browser.stealth,
+            },
+            permissions: browser.grant_permissions.clone(),
+            init_scripts: browser.init_script.iter().map(script).collect::<Result<_>>()?,
+            ignore_https_errors: browser.ignore_https_errors,
+            network: Arc::new(Network { policy, proxy }),
+            home,
+            images: match browser.image_responses {
+                Images::Allow => ImageResponses::Allow,
+                Images::Blob => ImageResponses::Blob,
+                Images::Omit => ImageResponses::Omit,
+            },
+            blob_threshold: self.files.blob_size_threshold_kb.saturating_mul(1024),
+            timeout_action: browser.timeout_action,
+            timeout_navigation: browser.timeout_navigation,
+            timeout_settle: browser.timeout_settle,
+            max_reply_chars: limits.max_reply_chars as usize,
+            max_tabs: limits.max_tabs.get(),
+            max_nesting: limits.max_nesting.into(),
+            max_history: limits.max_history.get(),
+        };
+        if let Some(conflict) = settings.conflict() {
+            bail!(conflict);
+        }
+        let state =
+            browser.storage_state.as_ref().map(|path| read_text(path).and_then(|text| Ok(parse_state(&text, path)?)));
+        Ok(Instance {
+            alias,
+            settings: settings.into(),
+            initial_state: state.transpose().context("--storage-state")?.unwrap_or_default().into(),
+        })
+    }
+}

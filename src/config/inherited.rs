@@ -1,0 +1,78 @@
+//! The variables of the servers that Troupe replaces, and those that name a machine's proxy.
+
+use anyhow::{Result, bail};
+
+use super::sources::{Given, Scope, Variables, key_of};
+
+const POOL_PROXY: &str = "PW_MCP_PROXY_";
+
+const PLAIN: &[(&str, &str)] = &[
+    ("CHROME_EXECUTABLE_PATH", "executable-path"),
+    ("STATE_DIR", "state-dir"),
+    ("BLOB_STORAGE_ROOT", "blob-storage-root"),
+    ("BLOB_MAX_SIZE_MB", "blob-max-size-mb"),
+    ("BLOB_TTL_HOURS", "blob-ttl-hours"),
+    ("BLOB_SIZE_THRESHOLD_KB", "blob-size-threshold-kb"),
+    ("BLOB_CLEANUP_INTERVAL_MINUTES", "blob-cleanup-interval-minutes"),
+    ("STEALTH_MODE", "stealth"),
+    ("ENABLE_STEALTH", "stealth"),
+];
+
+pub fn plain(variables: &Variables) -> impl Iterator<Item = Given> {
+    PLAIN.iter().filter_map(|(name, key)| Some(Given::of_variable(key, variables.get(*name)?)))
+}
+
+/// `PW_MCP_PROXY_<KEY>`, `PW_MCP_PROXY__<POOL>_<KEY>` and `PW_MCP_PROXY__<POOL>__<ID>_<KEY>`.
+pub fn of_pool_proxy(variables: &Variables) -> Result<Vec<Given>> {
+    let own = || variables.iter().filter_map(|(name, found)| Some((name.strip_prefix(POOL_PROXY)?, found)));
+    // A pool's name may have underscores, so the names come from the one key that every pool has.
+    let pools: Vec<_> = own().filter_map(|(name, _)| name.strip_prefix('_')?.strip_suffix("_INSTANCES")).collect();
+    let setting = |(name, found): (&str, &(String, String))| {
+        let (scope, key) = match name.strip_prefix('_') {
+            None if name == "INSTANCES" => bail!("{} belongs to a pool: write {POOL_PROXY}_<POOL>_INSTANCES", found.1),
+            None => (Scope::Global, name),
+            Some(name) => {
+                let known =
+                    pools.iter().filter(|pool| name.strip_prefix(**pool).is_some_and(|rest| rest.starts_with('_')));
+                let pool =
+                    known.copied().max_by_key(|pool| pool.len()).unwrap_or(name.split('_').next().unwrap_or(name));
+                let rest = name.get(pool.len() + 1..).unwrap_or_default();
+                match rest.strip_prefix('_').and_then(|rest| rest.split_once('_')) {
+                    Some((id, key)) if let Ok(id) = id.parse() => (Scope::Instance(pool.into(), id), key),
+                    _ => (Scope::Pool(pool.into()), rest),
+                }
+            }
+        };
+        let key = if matches!(key, "ENABLE_STEALTH" | "STEALTH_MODE") { "stealth".into() } else { key_of(key) };
+        let mut given = Given { scope, ..Given::of_variable(&key, found) };
+        // That server has no switch for its queries.
+        given.values.extend((key == "caps").then(|| "query".into()));
+        Ok(given)
+    };
+    own().map(setting).collect()
+}
+
+/// What someone who comes from playwright-proxy-mcp is used to.
+pub fn pool_proxy_defaults(has_device: bool) -> impl Iterator<Item = Given> {
+    let defaults = [("caps", "vision,pdf,query"), ("image-responses", "blob"), ("timeout-action", "15000")];
+    let defaults = defaults.into_iter().chain((!has_device).then_some(("viewport-size", "1920x1080")));
+    defaults.map(|(key, value)| Given::of_variable(key, &(value.into(), format!("the default with {POOL_PROXY}*"))))
+}
+
+/// A browser would follow these by itself, were its connections not made for it.
+pub fn machine_proxy(variables: &Variables) -> Vec<Given> {
+    let named = ["HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY"].iter().find_map(|name| variables.get(*name));
+    let Some(server) = named else { return Vec::new() };
+    let listed = variables.get("NO_PROXY").into_iter().flat_map(|(list, _)| list.split([',', ' ']));
+    // There, a name also stands for those below it.
+    let hosts = listed.map(|host| host.trim_start_matches(['*', '.'])).chain(["localhost"]);
+    let patterns =
+        hosts.flat_map(|host| [host.to_owned(), format!(".{host}")]).chain(["127.0.0.1".into(), "[::1]".into()]);
+    let mut usable: Vec<_> =
+        patterns.filter(|pattern| pattern.parse::<troupe_browser::OriginPattern>().is_ok()).collect();
+    usable.extend(variables.get("NO_PROXY").filter(|(list, _)| list == "*").map(|_| "*".into()));
+    vec![
+        Given::of_variable("proxy-server", server),
+        Given::of_variable("proxy-bypass", &(usable.join(","), server.1.clone())),
+    ]
+}

@@ -1,0 +1,100 @@
+//! Picks one value for each setting from all that were given, and remembers which.
+
+use std::error::Error;
+
+use anyhow::{Result, bail};
+use clap::{Arg, CommandFactory, Parser};
+
+use super::Flags;
+use super::sources::{FLAG, Given};
+
+/// Settings that are, or may hold, a credential.
+const SECRET: [&str; 3] = ["proxy-server", "cdp-endpoint", "cdp-header"];
+
+#[derive(Debug)]
+pub struct Resolved {
+    pub flags: Flags,
+    pub chosen: Vec<Given>,
+}
+
+pub fn find_flag<'c>(command: &'c clap::Command, key: &str) -> Option<&'c Arg> {
+    command.get_arguments().find(|flag| {
+        flag.get_long() == Some(key) || flag.get_all_aliases().is_some_and(|aliases| aliases.contains(&key))
+    })
+}
+
+/// Flags that are each other's opposite, and so one setting.
+pub fn setting_of(key: &str) -> &str {
+    if key == "headed" { "headless" } else { key }
+}
+
+/// The first that is given of each setting wins.
+pub fn resolve<'g>(given: impl IntoIterator<Item = &'g Given>, warnings: &mut Vec<String>) -> Result<Resolved> {
+    let (command, mut arguments, mut chosen) = (Flags::command(), vec!["troupe".to_owned()], Vec::<Given>::new());
+    for setting in given {
+        let Some(flag) = find_flag(&command, &setting.key) else {
+            if setting.strict {
+                bail!("{} is not a setting. `troupe --help` lists them", setting.source);
+            }
+            warnings.push(format!("Ignored {}, which is not a setting", setting.source));
+            continue;
+        };
+        let setting = Given { key: flag.get_long().unwrap_or_default().into(), ..setting.clone() };
+        if chosen.iter().all(|earlier| setting_of(&earlier.key) != setting_of(&setting.key)) {
+            arguments.extend(as_arguments(flag, &setting)?);
+            chosen.push(setting);
+        }
+    }
+    Ok(Resolved { flags: Flags::try_parse_from(arguments)?, chosen })
+}
+
+impl Given {
+    pub fn is_on(&self) -> Result<bool> {
+        match self.values.concat().to_lowercase().as_str() {
+            "true" | "yes" | "on" | "1" => Ok(true),
+            "false" | "no" | "off" | "0" => Ok(false),
+            other => bail!("{other:?} is not valid for {}: expected true or false", self.source),
+        }
+    }
+
+    /// Its values without any credential: of an address the origin, and of a header the name.
+    pub fn shown(&self) -> Vec<String> {
+        let mask = |value: &String| match value.split_once("://") {
+            _ if !SECRET.contains(&self.key.as_str()) => value.clone(),
+            _ if self.key.ends_with("header") => format!("{}: ••••••", value.split_once(':').unwrap_or_default().0),
+            Some((scheme, rest)) => {
+                let place =
+                    rest.rsplit('@').next().and_then(|place| place.split(['/', '?', '#']).next()).unwrap_or_default();
+                format!("{scheme}://{place}{}", if place == rest { "" } else { " (and ••••••)" })
+            }
+            None => "••••••".into(),
+        };
+        self.values.iter().map(mask).collect()
+    }
+}
+
+/// A setting as it would be typed, checked alone so that an error can say where it came from.
+fn as_arguments(flag: &Arg, setting: &Given) -> Result<Vec<String>> {
+    let Given { key, values, source, .. } = setting;
+    if !flag.get_action().takes_values() {
+        return Ok(match (key.as_str(), setting.is_on()?) {
+            ("headless", false) => vec!["--headed".into()],
+            (_, true) => vec![format!("--{key}")],
+            (_, false) => Vec::new(),
+        });
+    }
+    // A list may end in its separator.
+    let trimmed = |value: &'_ String| {
+        value
+            .trim_end_matches(|end: char| flag.get_value_delimiter().is_some_and(|mark| end == mark || end == ' '))
+            .to_owned()
+    };
+    let arguments: Vec<_> = values.iter().map(|value| format!("--{key}={}", trimmed(value))).collect();
+    if source != FLAG
+        && let Err(error) = Flags::try_parse_from(["troupe"].into_iter().chain(arguments.iter().map(String::as_str)))
+    {
+        let reason = error.source().map_or_else(|| error.kind().to_string(), ToString::to_string);
+        bail!("{:?} is not valid for {source}: {reason}", setting.shown().join(","));
+    }
+    Ok(arguments)
+}

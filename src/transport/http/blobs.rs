@@ -1,0 +1,31 @@
+//! `GET /blobs/ID`: a blob of any size, streamed to its owner.
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::{Charset, ContentDisposition, DispositionParam, DispositionType, ExtendedValue};
+use actix_web::{HttpRequest, HttpResponse, web};
+use tokio_util::io::ReaderStream;
+
+use super::{Rejection, Shared, caller};
+
+pub async fn get(server: Shared, request: HttpRequest, id: web::Path<String>) -> Result<HttpResponse, Rejection> {
+    let missing = |reason: String| Rejection::new(StatusCode::NOT_FOUND, reason);
+    let blob =
+        server.blobs.find(&caller(&server, &request)?.owner, &id).await.map_err(|error| missing(error.to_string()))?;
+    let file = tokio::fs::File::open(&blob.path)
+        .await
+        .map_err(|error| missing(format!("The blob cannot be read: {error}.")))?;
+    let name =
+        ExtendedValue { charset: Charset::Ext("UTF-8".into()), language_tag: None, value: blob.about.filename.into() };
+    // A page chose the content, which must not run as a page of this server.
+    Ok(HttpResponse::Ok()
+        .content_type(blob.about.mime_type)
+        .insert_header(ContentDisposition {
+            disposition: DispositionType::Attachment,
+            parameters: vec![DispositionParam::FilenameExt(name)],
+        })
+        .insert_header(("Content-Security-Policy", "sandbox; default-src 'none'"))
+        .insert_header(("X-Content-Type-Options", "nosniff"))
+        .insert_header(("Cache-Control", "private, no-store"))
+        .no_chunking(blob.about.size_bytes)
+        .streaming(ReaderStream::with_capacity(file, 64 << 10)))
+}
