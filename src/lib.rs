@@ -1,7 +1,24 @@
 //! Troupe: an MCP server that gives each AI agent a browser of its own.
+//!
+//! This library runs the same server inside another program, with no transport between them.
+//!
+//! ```no_run
+//! # async fn example() -> Result<(), troupe::Error> {
+//! let troupe = troupe::Troupe::start(["--caps", "pdf"]).await?;
+//! let session = troupe.open_session().await?;
+//! let reply = session.call("browser_navigate", serde_json::json!({ "url": "http://localhost:3000" })).await?;
+//! println!("{}", reply.text);
+//! troupe.shut_down().await;
+//! # Ok(())
+//! # }
+//! ```
+
+#![warn(missing_docs)]
 
 mod commands;
 mod config;
+mod embedding;
+mod invoke;
 mod logging;
 mod mcp;
 mod server;
@@ -11,6 +28,7 @@ mod transport;
 use std::process::ExitCode;
 
 use config::{Command, Config};
+pub use embedding::{Error, Event, EventKind, Events, Image, Reply, Session, Tool, Troupe};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -44,7 +44,7 @@ pub struct Server {
 }
 
 impl Server {
-    fn start(config: Config, own_ports: Vec<u16>) -> Result<Arc<Self>> {
+    pub fn start(config: Config, own_ports: Vec<u16>) -> Result<Arc<Self>> {
         let (flags, meters, layout) = (&config.flags, Series::new(), Arc::new(config.layout(own_ports)?));
         let shared = flags.http.port.is_some();
         let settings = &layout.instance(layout.anywhere()).settings;
@@ -90,11 +90,11 @@ impl Server {
             limits: config.session_limits(),
         };
         let ttl = Some(flags.http.session_ttl).filter(|ttl| shared && !ttl.is_zero());
-        let registry = SessionRegistry::new(services, threads, flags.limits.max_sessions.get(), ttl).start();
+        let registry = SessionRegistry::start(services, threads, flags.limits.max_sessions.get(), ttl);
         let metrics = Metrics::new(meters.clone()).start();
         let (requests, stopping) = Default::default();
         Ok(Arc::new(Self {
-            catalog: Catalog::new(&flags.tools.caps, layout.clone()),
+            catalog: Catalog::new(&flags.tools.selection(), layout.clone()),
             config,
             registry,
             metrics,
@@ -162,6 +162,9 @@ pub async fn run(config: Config) -> Result<()> {
         ..descriptors
     };
     let _ = rustix::process::setrlimit(rustix::process::Resource::Nofile, raised);
+    if let Some(url) = &config.flags.bridge.url {
+        return transport::bridge::serve(&config.flags, url, signalled).await;
+    }
     // A port that is taken stops the start before any browser does.
     match transport::http::Listeners::bind(&config.flags)? {
         Some(listeners) => {

@@ -100,7 +100,7 @@ pub struct Browser {
     /// allow: screenshots go inline. blob: large ones are only referred to. omit: all are.
     #[arg(long, value_name = "HOW", default_value = "allow", value_parser = choice::<Images>)]
     image_responses: Images,
-    /// How long an action waits for its element.
+    /// How long an action waits for its element. Without the browser tools, the default is 30000.
     #[arg(long, value_name = "MS", default_value = "5000", value_parser = millis)]
     timeout_action: Duration,
     /// How long a page may take to arrive. Also the default for scripts and waits.

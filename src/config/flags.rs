@@ -9,8 +9,8 @@ use tracing::level_filters::LevelFilter;
 use troupe_actors::store::profiles::ProfileName;
 
 use super::browser::Browser;
-use super::values::{choice, millis, positive, some_millis};
-use crate::tools::Capability;
+use super::values::{self, choice, millis, positive, some_millis};
+use crate::tools::{Capability, Selection, Vocabulary};
 
 const INSTALL_INDEX: &str =
     "https://googlechromelabs.github.io/chrome-for-testing/last-known-good-versions-with-downloads.json";
@@ -40,6 +40,8 @@ pub struct Flags {
     pub tools: Tools,
     #[command(flatten)]
     pub browser: Browser,
+    #[command(flatten)]
+    pub bridge: Bridge,
     #[command(flatten)]
     pub state: State,
     #[command(flatten)]
@@ -94,9 +96,41 @@ pub struct Http {
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Tools")]
 pub struct Tools {
-    /// Optional groups of tools.
+    /// The vocabularies to serve: browser, playwright or simple.
+    #[arg(long = "tools", value_name = "NAMES", value_delimiter = ',', default_value = "browser", value_parser = choice::<Vocabulary>)]
+    pub vocabularies: Vec<Vocabulary>,
+    /// List only five browser tools, and do the rest through browser_execute_bulk.
+    #[arg(long)]
+    pub slim: bool,
+    /// Optional groups of tools: vision, pdf, testing, network, storage, config, devtools or query.
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = choice::<Capability>)]
     pub caps: Vec<Capability>,
+}
+
+impl Tools {
+    pub fn selection(&self) -> Selection<'_> {
+        Selection { vocabularies: &self.vocabularies, capabilities: &self.caps, slim: self.slim }
+    }
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Bridge")]
+pub struct Bridge {
+    /// Carry stdio to the Troupe server at this address, and start no browser.
+    #[arg(long, value_name = "URL", value_parser = values::web_address)]
+    pub url: Option<url::Url>,
+    /// A header for that server, as "Name: value". May be repeated.
+    #[arg(long, value_name = "HEADER", value_parser = values::header)]
+    pub header: Vec<(String, String)>,
+    /// The bearer token that the bridge sends. Prefer TROUPE_TOKEN, since other users can see a command line.
+    #[arg(long, value_parser = values::line)]
+    pub token: Option<String>,
+    /// How long a request waits for a server that is not there.
+    #[arg(long, value_name = "MS", default_value = "20000", value_parser = millis)]
+    pub timeout_reconnect: Duration,
+    /// Run the browsers from this process. This is the default.
+    #[arg(long)]
+    pub in_process: bool,
 }
 
 #[derive(Clone, Debug, Args)]
@@ -105,7 +139,7 @@ pub struct State {
     /// Keep cookies, storage and tabs under this name, and restore them. Over HTTP, ?profile=NAME does the same.
     #[arg(long, value_name = "NAME")]
     pub profile: Option<ProfileName>,
-    /// Keep the stdio session's state in session.json in this folder.
+    /// Keep the stdio session's state in session.json in this folder [default: with --tools simple, state].
     #[arg(long, value_name = "DIR")]
     pub state_dir: Option<PathBuf>,
 }

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::sources::{Given, Scope, Variables, key_of};
+use crate::tools::Vocabulary;
 
 const POOL_PROXY: &str = "PW_MCP_PROXY_";
 
@@ -57,6 +58,16 @@ pub fn pool_proxy_defaults(has_device: bool) -> impl Iterator<Item = Given> {
     let defaults = [("caps", "vision,pdf,query"), ("image-responses", "blob"), ("timeout-action", "15000")];
     let defaults = defaults.into_iter().chain((!has_device).then_some(("viewport-size", "1920x1080")));
     defaults.map(|(key, value)| Given::of_variable(key, &(value.into(), format!("the default with {POOL_PROXY}*"))))
+}
+
+/// What the servers of the other vocabularies do.
+pub fn vocabulary_defaults(vocabularies: &[Vocabulary]) -> Vec<Given> {
+    let given = |key, value: &str| Given::of_variable(key, &(value.into(), "the default with these --tools".into()));
+    let patience = (!vocabularies.contains(&Vocabulary::Browser)).then(|| given("timeout-action", "30000"));
+    patience
+        .into_iter()
+        .chain(vocabularies.contains(&Vocabulary::Simple).then(|| given("state-dir", "state")))
+        .collect()
 }
 
 /// A browser would follow these by itself, were its connections not made for it.

@@ -29,7 +29,7 @@ pub use self::flags::{Command, Flags};
 use self::pools::PoolConfig;
 use self::resolve::{Resolved, resolve};
 use self::sources::{Given, Scope, Variables};
-pub use self::values::header as parse_header;
+pub use self::values::{header as parse_header, line as parse_line};
 
 const IDLE_TIMEOUT_OVER_HTTP: Duration = Duration::from_secs(15 * 60);
 const MEMORY_PER_BROWSER: u64 = 400 << 20;
@@ -49,6 +49,11 @@ impl std::ops::Deref for Config {
     }
 }
 
+/// Some desktop clients start their servers in the root folder, which is nobody's to write in.
+fn working_folder() -> Option<PathBuf> {
+    std::env::current_dir().ok().filter(|folder| folder.parent().is_some())
+}
+
 impl Flags {
     pub fn data_dir(&self) -> PathBuf {
         let platform = || {
@@ -63,6 +68,14 @@ impl Flags {
 impl Config {
     pub fn load() -> Result<Self> {
         Self::from_sources(&Flags::command().get_matches(), &sources::variables())
+    }
+
+    /// From these flags alone, and the file that they name.
+    pub fn from_flags(flags: impl Iterator<Item = std::ffi::OsString>) -> Result<Self> {
+        Self::from_sources(
+            &Flags::command().try_get_matches_from(["troupe".into()].into_iter().chain(flags))?,
+            &Variables::new(),
+        )
     }
 
     fn from_sources(matches: &ArgMatches, variables: &Variables) -> Result<Self> {
@@ -86,10 +99,21 @@ impl Config {
         // There is one list of tools, so it has what any pool asks for.
         let of_pools: Vec<_> =
             given.extract_if(.., |setting| setting.key == "caps" && setting.scope != Scope::Global).collect();
-        let (global, scoped): (Vec<_>, _) = given.into_iter().partition(|setting| setting.scope == Scope::Global);
+        let (mut global, scoped): (Vec<_>, _) = given.into_iter().partition(|setting| setting.scope == Scope::Global);
 
+        if let Some(named) = global.iter().find(|setting| setting.key == "tools") {
+            global.extend(inherited::vocabulary_defaults(&resolve([named], &mut Vec::new())?.flags.tools.vocabularies));
+        }
         let mut warnings = Vec::new();
         let mut server = resolve(&global, &mut warnings)?;
+        let Flags { bridge, http, .. } = &server.flags;
+        if bridge.url.is_some() {
+            ensure!(
+                !bridge.in_process,
+                "--in-process runs the browsers here, and --url uses another server's. Give only one"
+            );
+            ensure!(http.port.is_none(), "--url serves one client on stdio, so it cannot go with --port");
+        }
         for caps in &of_pools {
             server.flags.tools.caps.extend(resolve([caps], &mut warnings)?.flags.tools.caps);
         }
@@ -155,7 +179,8 @@ impl Config {
     pub fn profile(&self) -> Option<Profile> {
         let state = &self.flags.state;
         let folder = state.state_dir.as_ref().filter(|_| self.flags.http.port.is_none());
-        let file = folder.and_then(|folder| std::path::absolute(folder.join("session.json")).ok());
+        let file = folder
+            .map(|folder| working_folder().unwrap_or_else(|| self.flags.data_dir()).join(folder).join("session.json"));
         state.profile.clone().map(Profile::Named).or(file.map(Profile::File))
     }
 
@@ -173,10 +198,7 @@ impl Config {
 
     pub fn workspace(&self) -> Result<Option<Workspace>> {
         let files = &self.flags.files;
-        // Some desktop clients start their servers in the root folder, which is nobody's workspace.
-        let working = || {
-            std::env::current_dir().ok().filter(|folder| self.flags.http.port.is_none() && folder.parent().is_some())
-        };
+        let working = || working_folder().filter(|_| self.flags.http.port.is_none());
         let root = files.workspace.clone().or_else(working).or_else(|| files.output_dir.clone());
         let open = |root: PathBuf| {
             Workspace::new(&root, files.output_dir.as_deref())

@@ -9,7 +9,7 @@ use super::Flags;
 use super::sources::{FLAG, Given};
 
 /// Settings that are, or may hold, a credential.
-const SECRET: [&str; 3] = ["proxy-server", "cdp-endpoint", "cdp-header"];
+const SECRET: [&str; 6] = ["proxy-server", "cdp-endpoint", "cdp-header", "url", "header", "token"];
 
 #[derive(Debug)]
 pub struct Resolved {
@@ -62,12 +62,12 @@ impl Given {
         let mask = |value: &String| match value.split_once("://") {
             _ if !SECRET.contains(&self.key.as_str()) => value.clone(),
             _ if self.key.ends_with("header") => format!("{}: ••••••", value.split_once(':').unwrap_or_default().0),
-            Some((scheme, rest)) => {
+            Some((scheme, rest)) if self.key != "token" => {
                 let place =
                     rest.rsplit('@').next().and_then(|place| place.split(['/', '?', '#']).next()).unwrap_or_default();
                 format!("{scheme}://{place}{}", if place == rest { "" } else { " (and ••••••)" })
             }
-            None => "••••••".into(),
+            _ => "••••••".into(),
         };
         self.values.iter().map(mask).collect()
     }

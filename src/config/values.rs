@@ -53,6 +53,11 @@ pub fn endpoint(text: &str) -> Result<Url, String> {
     url.ok_or_else(|| "expected an address that begins with ws://, wss://, http:// or https://".into())
 }
 
+pub fn web_address(text: &str) -> Result<Url, String> {
+    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| "expected an address that begins with http:// or https://".into())
+}
+
 /// What can stand in a header.
 pub fn line(text: &str) -> Result<String, String> {
     let is_plain = text.chars().all(|character| (' '..='~').contains(&character));

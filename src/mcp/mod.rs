@@ -2,6 +2,7 @@
 
 mod call;
 pub mod envelope;
+mod events;
 mod resources;
 pub mod revision;
 
@@ -13,13 +14,12 @@ use rmcp::model::{DiscoverResult, ErrorCode, ErrorData, InitializeResult, ListTo
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use troupe_actors::metrics::Answered;
-use troupe_actors::registry::{Caller, Cancel, Outbox, Track};
+use troupe_actors::registry::{Caller, Cancel, Listen, Outbox, Track};
 
 use self::envelope::{Message, Packet, Request, Response, notification};
 use self::revision::Era;
 use crate::server::Server;
 
-const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 
 /// The client behind a packet.
@@ -30,6 +30,8 @@ pub struct Peer {
     pub outbox: Outbox,
     /// Cancelled when nobody is left to answer.
     pub gone: CancellationToken,
+    /// It asked for events, which only its requests' own streams can carry.
+    pub wants_events: bool,
 }
 
 /// The encoded reply to a packet.
@@ -92,35 +94,42 @@ async fn respond(server: &Arc<Server>, peer: &Peer, request: Request) -> Option<
     Some((Response { id, outcome }, status))
 }
 
-fn capabilities() -> ServerCapabilities {
-    serde_json::from_value(json!({ "tools": {}, "resources": {}, "logging": {} })).expect("these are capabilities")
-}
-
 impl Exchange<'_> {
+    fn capabilities(&self) -> ServerCapabilities {
+        let resources = json!({ "listChanged": self.era == Era::Handshake && self.server.catalog.has_resources() });
+        serde_json::from_value(json!({ "tools": {}, "resources": resources, "logging": {} }))
+            .expect("these are capabilities")
+    }
+
     async fn result(self) -> Result<Value, ErrorData> {
         let instructions = self.server.catalog.instructions();
         match self.request.method.as_str() {
             method if !self.era.has_method(method) => Err(self.no_such_method()),
             "initialize" => {
+                self.server.registry.do_send(Listen {
+                    caller: self.peer.caller.clone(),
+                    encode: Some(events::encode),
+                    is_choice: false,
+                });
                 let version = revision::negotiate(self.request.text("protocolVersion").unwrap_or_default());
                 Ok(json!(
-                    InitializeResult::new(capabilities())
+                    InitializeResult::new(self.capabilities())
                         .with_protocol_version(version)
                         .with_server_info(revision::identity())
                         .with_instructions(instructions)
                 ))
             }
             "server/discover" => {
-                let mut discovered = DiscoverResult::new(revision::supported(), capabilities());
+                let mut discovered = DiscoverResult::new(revision::supported(), self.capabilities());
                 discovered.instructions = Some(instructions.into());
                 Ok(json!(discovered))
             }
             "ping" => Ok(json!({})),
             "logging/setLevel" => {
-                let level = self.request.text("level").filter(|level| LOG_LEVELS.contains(level));
-                level.map(|_| json!({})).ok_or_else(|| {
-                    ErrorData::invalid_params(format!("level must be one of {}", LOG_LEVELS.join(", ")), None)
-                })
+                let encode = events::are_wanted(self.request.params.get("level").unwrap_or(&Value::Null))?
+                    .then_some(events::encode as _);
+                self.server.registry.do_send(Listen { caller: self.peer.caller.clone(), encode, is_choice: true });
+                Ok(json!({}))
             }
             "subscriptions/listen" => self.listen().await,
             "tools/list" => {
@@ -139,7 +148,7 @@ impl Exchange<'_> {
         ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("Method not found: {:.100}", self.request.method), None)
     }
 
-    /// The lists never change, so a subscription is acknowledged with nothing to expect.
+    /// The list of tools never changes, and that of resources is not followed, so a subscription is acknowledged with nothing to expect.
     async fn listen(self) -> Result<Value, ErrorData> {
         let meta = json!({ SUBSCRIPTION_KEY: self.request.id });
         let acknowledgement =

@@ -1,4 +1,4 @@
-//! `resources/list` and `resources/read`: the caller's blobs.
+//! `resources/list` and `resources/read`: the caller's blobs, and what the vocabularies add.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -8,12 +8,23 @@ use troupe_actors::pool::Report;
 use troupe_actors::registry::ListSessions;
 
 use super::Exchange;
-use crate::tools::status;
+use crate::tools::{Invocation, status};
 
 /// A message is held in memory several times over on its way out.
 const LARGEST_READ: u64 = 64 << 20;
 
 impl Exchange<'_> {
+    /// What the caller's session answers to a vocabulary's question, or null.
+    async fn consult(&self, question: Option<Invocation>) -> Value {
+        let Some(question) = question else { return Value::Null };
+        self.server
+            .execute(&self.peer.caller, "resources", question, &())
+            .await
+            .ok()
+            .and_then(|reply| reply.json)
+            .unwrap_or_default()
+    }
+
     pub(super) async fn list_resources(self) -> Result<Value, ErrorData> {
         let caller = &self.peer.caller;
         let sessions = self.server.registry.send(ListSessions(caller.clone())).await.unwrap_or_default();
@@ -24,7 +35,9 @@ impl Exchange<'_> {
             .layout
             .is_named
             .then(|| json!({ "uri": status::URI, "name": "Pool status", "mimeType": "text/plain" }));
-        Ok(json!({ "resources": pools.into_iter().chain(resources).collect::<Vec<_>>() }))
+        let named = self.consult(self.server.catalog.list_resources()).await;
+        let named = named.as_array().into_iter().flatten().cloned();
+        Ok(json!({ "resources": pools.into_iter().chain(named).chain(resources).collect::<Vec<_>>() }))
     }
 
     pub(super) async fn read_resource(self) -> Result<Value, ErrorData> {
@@ -37,7 +50,13 @@ impl Exchange<'_> {
             let text = status::summary(&self.server.pools.send(Report).await.unwrap_or_default());
             return Ok(json!(ReadResourceResult::new(vec![ResourceContents::text(text, uri)])));
         }
-        let found = self.server.blobs.find(&self.peer.caller.owner, uri).await;
+        let named = self.consult(self.server.catalog.read_resource(uri)).await;
+        if let Some(text) = named["text"].as_str() {
+            return Ok(json!(ReadResourceResult::new(vec![
+                ResourceContents::text(text, uri).with_mime_type("text/plain")
+            ])));
+        }
+        let found = self.server.blobs.find(&self.peer.caller.owner, named["blob"].as_str().unwrap_or(uri)).await;
         let blob = found.map_err(|error| match uri.starts_with("blob:") {
             true => self.era.no_such_resource(format!("Resource not found: {error}"), uri),
             false => missing(),

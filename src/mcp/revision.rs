@@ -78,20 +78,17 @@ impl Era {
             }
             Self::Handshake => Ok(Self::Handshake),
             Self::Stateless => {
-                mirrors("Mcp-Method", header("Mcp-Method"), Some(&request.method))?;
-                match request.method.as_str() {
-                    "tools/call" => {
-                        mirrors("Mcp-Name", header("Mcp-Name"), request.text("name"))?;
-                        let session =
-                            request.params.get("arguments").and_then(|arguments| arguments.get("session")?.as_str());
-                        mirrors("Mcp-Param-Session", header("Mcp-Param-Session"), session)?;
-                    }
-                    "resources/read" => mirrors("Mcp-Name", header("Mcp-Name"), request.text("uri"))?,
-                    _ => {}
+                for (name, value) in mirrored(request) {
+                    mirrors(name, header(name), value)?;
                 }
                 Ok(Self::Stateless)
             }
         }
+    }
+
+    /// The log level that one request asks for.
+    pub fn log_level(self, request: &Request) -> Option<&Value> {
+        request.meta("io.modelcontextprotocol/logLevel").filter(|_| self == Self::Stateless)
     }
 
     pub fn has_method(self, method: &str) -> bool {
@@ -130,6 +127,32 @@ impl Era {
     pub fn status_of(self, error: &ErrorData) -> u16 {
         if self == Self::Stateless && error.code == ErrorCode::METHOD_NOT_FOUND { 404 } else { 200 }
     }
+}
+
+/// The headers in which a stateless request repeats parts of its body.
+fn mirrored(request: &Request) -> Vec<(&'static str, Option<&str>)> {
+    let mut headers = vec![("Mcp-Method", Some(request.method.as_str()))];
+    let session = request.params.get("arguments").and_then(|arguments| arguments.get("session")?.as_str());
+    match request.method.as_str() {
+        "tools/call" => headers.extend([("Mcp-Name", request.text("name")), ("Mcp-Param-Session", session)]),
+        "resources/read" => headers.push(("Mcp-Name", request.text("uri"))),
+        _ => {}
+    }
+    headers
+}
+
+/// What a client sends over HTTP with a request that stands alone. None, if it belongs to a handshake's session.
+pub fn stateless_headers(request: &Request) -> Option<Vec<(&'static str, String)>> {
+    let version = request
+        .meta(VERSION_KEY)?
+        .as_str()
+        .filter(|name| known(name).ok().is_none_or(|version| !version.has_initialize()));
+    let encode = |value: &str| match value.bytes().all(|byte| byte.is_ascii_graphic()) && !value.starts_with("=?") {
+        true => value.to_owned(),
+        false => format!("=?base64?{}?=", BASE64_STANDARD.encode(value)),
+    };
+    let headers = mirrored(request).into_iter().chain([(VERSION_HEADER, Some(version?))]);
+    Some(headers.filter_map(|(name, value)| Some((name, encode(value?)))).collect())
 }
 
 fn mirrors(name: &str, header: Option<&[u8]>, body: Option<&str>) -> Result<(), ErrorData> {

@@ -67,3 +67,11 @@ fn next_step(error: &Error) -> Option<String> {
         _ => return None,
     })
 }
+
+/// The text without the sentences that point to the browser tools, for a vocabulary that has none of them.
+pub fn unaided(text: &str) -> String {
+    static ADVICE: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        regex::Regex::new(r#"(?m)[.:] [^."\n]*\bbrowser_[a-z_]+\b[^."\n]*\.$"#).expect("the pattern is valid")
+    });
+    ADVICE.replace_all(text, ".").into_owned()
+}

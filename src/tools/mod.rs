@@ -4,8 +4,10 @@ mod advice;
 mod arguments;
 mod browser;
 mod catalog;
+mod playwright;
 mod query;
 mod schema;
+mod simple;
 pub mod status;
 pub mod words;
 
@@ -17,6 +19,20 @@ use troupe_actors::session::Request;
 use troupe_browser::{Action, Navigation, Outcome, Said, Tabs};
 
 pub use self::catalog::Catalog;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Vocabulary {
+    Browser,
+    Playwright,
+    Simple,
+}
+
+/// Which tools to serve.
+pub struct Selection<'a> {
+    pub vocabularies: &'a [Vocabulary],
+    pub capabilities: &'a [Capability],
+    pub slim: bool,
+}
 
 /// An optional group of tools.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -67,7 +83,7 @@ enum Extra {
 }
 
 /// A tool's own words for an outcome. For one that it has none for, the usual ones serve.
-pub type Voice = Box<dyn FnOnce(&Outcome, &words::Asides) -> Option<Said> + Send>;
+pub type Voice = Box<dyn FnOnce(&Outcome, &mut words::Asides) -> Option<Said> + Send>;
 
 pub enum Command {
     Browser(Request, Option<Voice>),
@@ -93,16 +109,20 @@ impl From<Action> for Command {
 
 impl Command {
     /// Whether it makes sense as the first call of a new session.
-    pub fn opens_a_page(&self) -> bool {
+    pub fn may_come_first(&self) -> bool {
         fn opens(action: &Action) -> bool {
-            match action {
+            match action.core() {
                 Action::Bulk(bulk) => bulk.steps.first().is_some_and(|step| opens(&step.action)),
-                Action::Silently(source) | Action::Query { source, .. } => opens(source),
-                other => matches!(other, Action::Navigate(Navigation::To(_)) | Action::Tabs(Tabs::Open { .. })),
+                other => matches!(
+                    other,
+                    Action::Navigate(Navigation::To(_)) | Action::Tabs(Tabs::Open { .. }) | Action::UserAgent(_)
+                ),
             }
         }
-        matches!(self, Self::Browser(Request::Act(action), _) if opens(action))
-            || matches!(self, Self::Browser(Request::Load(_), _))
+        match self {
+            Self::Browser(Request::Act(action) | Request::Wish(_, action), _) => opens(action),
+            other => matches!(other, Self::Browser(Request::Load(_) | Request::Fetch(_), _)),
+        }
     }
 }
 

@@ -87,7 +87,7 @@ impl Options {
         } else {
             Action::Query { source: source.into(), query }
         };
-        let voice = move |outcome: &Outcome, asides: &Asides| {
+        let voice = move |outcome: &Outcome, asides: &mut Asides| {
             let slice = if let Ok(Did::Sliced(slice)) = &outcome.result { Some(slice) } else { None };
             let (total, count) = slice.map_or((0, 0), |slice| (slice.total, slice.items.len()));
             let has_more = offset.saturating_add(count) < total;

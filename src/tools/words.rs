@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 use troupe_actors::registry::SessionSummary;
-use troupe_actors::session::{Circumstances, Gap, Notice, Words};
+use troupe_actors::session::{Circumstances, Gap, Notebook, Notice, Words};
 use troupe_actors::store::profiles::Profile;
 use troupe_actors::{Refusal, SessionId};
 use troupe_browser::{
@@ -15,20 +15,39 @@ use troupe_browser::{
 use super::Voice;
 use super::advice::failure;
 
-pub const NEEDS_SESSION: &str =
-    "This call needs a session. browser_navigate without one starts it and gives its id: pass that as session.";
-
 /// What a reply says besides its result.
-pub struct Asides {
-    pub lines: Vec<String>,
+pub struct Asides<'a> {
+    /// What happened to the session, and what was wrong with the call.
+    pub preface: Vec<String>,
+    notes: &'a [Note],
     instance: Option<usize>,
+    pub notebook: &'a mut Notebook,
 }
 
-impl Asides {
+/// What a reply of data alone left for the next one to say.
+#[derive(Default)]
+struct Unsaid(Vec<String>);
+
+impl Asides<'_> {
+    /// The preface, and the notes that pass the test.
+    pub fn lines(&self, wanted: impl Fn(&Note) -> bool) -> Vec<String> {
+        self.preface.iter().cloned().chain(self.notes.iter().filter(|each| wanted(each)).map(note)).collect()
+    }
+
+    pub fn put_off(&mut self) {
+        let lines = self.lines(|note| matches!(note, Note::Downloaded(_) | Note::PageRecovered));
+        self.notebook.page::<Unsaid>().0 = lines.into_iter().take(10).collect();
+    }
+
     /// A result that is wholly JSON has them as fields.
     pub fn beside(&self, mut result: Value, another: Option<&str>) -> Said {
-        let notes: Vec<_> =
-            self.lines.iter().map(|line| format!("{line:.400}")).chain(another.map(str::to_owned)).take(6).collect();
+        let notes: Vec<_> = self
+            .lines(|_| true)
+            .iter()
+            .map(|line| format!("{line:.400}"))
+            .chain(another.map(str::to_owned))
+            .take(6)
+            .collect();
         if !notes.is_empty() {
             result["notes"] = notes.into();
         }
@@ -53,19 +72,19 @@ impl Asides {
 
 /// `preface` is what the call itself gave rise to.
 pub fn of(mut preface: Vec<String>, voice: Option<Voice>) -> Words {
-    Box::new(move |outcome, Circumstances { notices, instance }| {
+    Box::new(move |outcome, Circumstances { notices, instance, notebook }| {
+        preface.append(&mut notebook.page::<Unsaid>().0);
         preface.extend(notices.iter().map(notice));
-        let asides =
-            Asides { lines: preface.iter().cloned().chain(outcome.notes.iter().map(note)).collect(), instance };
-        voice.and_then(|voice| voice(outcome, &asides)).unwrap_or_else(|| match &outcome.result {
+        let mut asides = Asides { preface, notes: &outcome.notes, instance, notebook };
+        voice.and_then(|voice| voice(outcome, &mut asides)).unwrap_or_else(|| match &outcome.result {
             Ok(Did::Captured(Picture { inline: false, file: Some(file), .. })) => asides.reference("screenshot", file),
-            _ => Said::Head(head(preface, outcome)),
+            _ => Said::Head(head(asides.preface, outcome)),
         })
     })
 }
 
 /// Everything that goes before the outcome's content.
-fn head(mut lines: Vec<String>, outcome: &Outcome) -> String {
+pub(super) fn head(mut lines: Vec<String>, outcome: &Outcome) -> String {
     lines.push(match &outcome.result {
         Ok(did) => done(did),
         Err(error) => failure(error),
@@ -129,7 +148,9 @@ fn done(did: &Did) -> String {
             };
             format!("Saved {}.{caveat}", state(*cookies, *origins, *tabs))
         }
-        Did::Closed => "Closed the browser.".into(),
+        Did::Closed | Did::ClosedNothing => "Closed the browser.".into(),
+        Did::Responded(response) => format!("HTTP {}.", response.status),
+        Did::Logged(messages) => format!("{}.", counted(messages.len(), "console message")),
         Did::Moused { what, on } => {
             format!("{}{}.", moused(*what), on.as_ref().map_or(String::new(), |element| format!(", on {element:#}")))
         }
@@ -275,6 +296,7 @@ fn notice(notice: &Notice) -> String {
                 ),
                 Gap::Frozen => ("The page was frozen, so the browser was restarted. ".into(), Some(IN_PAGE.into())),
                 Gap::Idle => ("The session was parked while idle. ".into(), Some(IN_PAGE.into())),
+                Gap::Switched => ("The session moved to that engine. ".into(), Some(IN_PAGE.into())),
                 Gap::Moved => ("The session moved to that instance. ".into(), Some(IN_PAGE.into())),
                 Gap::OutOfMemory(limit) => (
                     format!("The browser took over {} MB (--max-browser-memory-mb) and was restarted. ", limit >> 20),
@@ -290,6 +312,8 @@ fn notice(notice: &Notice) -> String {
             "The saved state was damaged, so this session starts without it. The file is kept as {}.",
             path.display()
         ),
+        Notice::NoDisplay => "The server has no display, so the browser is headless.".into(),
+        Notice::SavedInMemory => "This session has no profile, so what is saved ends with it.".into(),
         Notice::NotSaved(error) => {
             format!("The session's state is not being saved: {error} The earlier file is intact.")
         }

@@ -1,5 +1,6 @@
-//! The ways in: stdio and HTTP.
+//! The ways in: stdio and HTTP, and a bridge from one to the other.
 
+pub mod bridge;
 pub mod http;
 pub mod stdio;
 

@@ -11,12 +11,13 @@ use tokio_util::sync::CancellationToken;
 use troupe_actors::registry::{Caller, Connect, Transport};
 
 use super::STREAM_BACKLOG;
+use crate::config::Flags;
 use crate::mcp::envelope::Response;
 use crate::mcp::{self, Peer};
 use crate::server::Server;
 
 /// Enough for calls that were piped in to finish, and short of when clients lose patience and send a signal.
-const GRACE_AT_END_OF_INPUT: Duration = Duration::from_secs(2);
+pub const GRACE_AT_END_OF_INPUT: Duration = Duration::from_secs(2);
 
 pub enum Line {
     Message(Vec<u8>),
@@ -57,13 +58,18 @@ pub fn write_lines() -> (mpsc::Sender<String>, oneshot::Receiver<()>) {
     (outbox, done)
 }
 
+pub fn too_long(flags: &Flags) -> Response {
+    let message = format!("The message is over {} bytes (--max-body-bytes)", flags.limits.max_body_bytes);
+    Response::error(serde_json::Value::Null, ErrorCode::INVALID_REQUEST, message)
+}
+
 pub async fn serve(server: Arc<Server>, signalled: impl Future<Output = ()>) -> Result<()> {
     let limits = &server.config.flags.limits;
     let (outbox, written) = write_lines();
     let caller = Caller { profile: server.config.profile(), ..Caller::default() };
     let connect = Connect { caller: caller.clone(), transport: Transport::Stdio, stream: Some(outbox.clone()) };
     let caller = Caller { connection: Some(server.registry.send(connect).await??.id), ..caller };
-    let peer = Peer { caller, outbox, gone: CancellationToken::new() };
+    let peer = Peer { caller, outbox, gone: CancellationToken::new(), wants_events: false };
     tracing::info!("Server ready, listening on stdio");
 
     let read = async {
@@ -73,8 +79,7 @@ pub async fn serve(server: Arc<Server>, signalled: impl Future<Output = ()>) -> 
                 Line::Message(bytes) => server.parse(&bytes),
                 Line::TooLong => {
                     server.meters.hit("body_bytes");
-                    let message = format!("The message is over {} bytes (--max-body-bytes)", limits.max_body_bytes);
-                    Err(Response::error(serde_json::Value::Null, ErrorCode::INVALID_REQUEST, message).into())
+                    Err(too_long(&server.config.flags).into())
                 }
             };
             let (shared, peer) = (server.clone(), peer.clone());

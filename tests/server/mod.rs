@@ -2,17 +2,23 @@
 
 mod behind_nginx;
 mod blobs;
+mod bridge;
 mod browser_settings;
 mod command_line;
 mod connections;
+mod embedding;
+mod events;
 mod limits;
 mod monitoring;
 mod official_clients;
+mod playwright_tools;
 mod pools;
 mod queries;
 mod recovery;
 mod saved_state;
 mod sessions;
+mod simple_tools;
 mod tool_list;
+mod tool_reference;
 mod traces;
 mod transports;

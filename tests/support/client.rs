@@ -132,7 +132,7 @@ impl Client {
         Self { server: server.clone(), wire, headers, inbox: Arc::default(), ids: AtomicU64::new(1) }
     }
 
-    pub(super) fn over_stdio(server: &Server) -> Self {
+    pub fn over_stdio(server: &Server) -> Self {
         let client = Self::new(server, Wire::Stdio, &[]);
         let (inbox, output) = (client.inbox.clone(), server.child.lock().unwrap().stdout.take().unwrap());
         std::thread::spawn(move || inbox.fill(BufReader::new(output).lines().map(Result::unwrap)));
@@ -270,6 +270,18 @@ impl Client {
             || BASE64_STANDARD.decode(item["blob"].as_str().unwrap_or_else(|| panic!("{reply}"))).unwrap(),
             |text| text.into(),
         )
+    }
+
+    /// Opens the stream for messages that belong to no request.
+    pub fn listen(&self) {
+        let Wire::Streamable(url) = &self.wire else { panic!("only Streamable HTTP has one") };
+        let (inbox, stream) = (self.inbox.clone(), self.with_headers(http().get(url)).send().unwrap());
+        std::thread::spawn(move || inbox.fill(events(stream)));
+    }
+
+    /// The next `notifications/message` that holds these words.
+    pub fn event(&self, words: &str) -> Value {
+        self.receive(|message| message["method"] == "notifications/message" && message.to_string().contains(words))["params"].take()
     }
 
     /// Ends the connection as its transport does.

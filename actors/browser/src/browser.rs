@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::actions::{Action, Outcome, TabSummary, Turn, Unfinished};
 use crate::engine::{self, Capture, Engine, Frame, TabId, World};
 use crate::gate::Gate;
-use crate::journal::Journal;
+use crate::journal::{Alarm, Journal, Problem};
+use crate::view::clip;
 use crate::view::lines::Line;
 use crate::{ImageFormat, Memory, Point, Result, Settings};
 
@@ -78,6 +79,14 @@ impl Browser {
 
     pub fn observer(&self) -> Observer {
         Observer { engine: self.engine.clone(), journal: self.journal.clone(), tab: self.tab.subscribe() }
+    }
+
+    /// From now on, with passwords masked.
+    pub fn report_problems(&self, memory: &Memory, report: impl Fn(Problem) + Send + Sync + 'static) {
+        let passwords = memory.passwords.clone();
+        let alarm =
+            move |Problem { kind, text }| report(Problem { kind, text: clip(&passwords.mask_data(text), 2000).into() });
+        self.journal.write(|state| state.alarm = Some(Alarm(Box::new(alarm))));
     }
 
     pub fn settings(&self) -> &Settings {

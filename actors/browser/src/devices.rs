@@ -52,7 +52,8 @@ impl Device {
         self.system.contains(' ')
     }
 
-    pub(crate) fn user_agent(&self, chrome: Option<&str>) -> String {
+    /// `chrome` is the version to claim.
+    pub fn user_agent(&self, chrome: Option<&str>) -> String {
         const WINDOWS: &str = "Windows NT 10.0; Win64; x64";
         let chrome = chrome.unwrap_or(SOME_CHROME);
         let blink = |system: &str, mobile: &str| {

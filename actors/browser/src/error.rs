@@ -128,6 +128,8 @@ pub enum Error {
     Untrue(String),
     #[error("{}", if *running { "A trace is running already." } else { "No trace is running." })]
     Tracing { running: bool },
+    #[error("No response is expected under that name.")]
+    NotExpected,
     #[error("Invalid JMESPath query: {0}.")]
     Query(String),
     #[error("Item {0} of the result is longer than a reply may be.")]

@@ -15,7 +15,7 @@ use crate::view::clip;
 pub use crate::view::pager::More;
 use crate::view::pager::Pager;
 use crate::view::passwords::Passwords;
-use crate::{Element, Media, Size};
+use crate::{Element, Glob, Media, Size};
 
 /// Kept free for the line that says how to continue.
 const FOOTER: usize = 100;
@@ -34,12 +34,14 @@ pub struct Memory {
     pub display: Display,
     pub(crate) queried: Cache,
     pub(crate) trace: Option<Trace>,
+    /// The responses that the client has said it will ask about, by its names for them.
+    pub(crate) expected: VecDeque<(String, Glob, tokio::time::Instant)>,
 }
 
 /// How the client has asked for pages to be shown, in every tab and in the next browser too.
 #[derive(Debug, Default)]
 pub struct Display {
-    pub(crate) viewport: Option<Size>,
+    pub viewport: Option<Size>,
     pub(crate) media: Media,
     pub(crate) overrides: Overrides,
 }
@@ -57,6 +59,10 @@ pub enum Said {
     Head(String),
     /// They stand in for it.
     Json(Value),
+    /// So do these, each a text of its own if they all fit.
+    Blocks(Vec<String>),
+    /// The call failed, whatever its outcome.
+    Failure(String),
 }
 
 /// One part of an outcome, in words.
@@ -65,6 +71,8 @@ pub struct Reply {
     pub text: String,
     /// The same as the text, if that is wholly JSON.
     pub json: Option<Value>,
+    /// The same as the text, if that has several parts.
+    pub blocks: Vec<String>,
     pub more: Option<More>,
     pub pictures: Vec<Picture>,
     pub failed: bool,
@@ -82,17 +90,34 @@ impl Memory {
             display: Display::default(),
             queried: Cache::default(),
             trace: None,
+            expected: VecDeque::new(),
         }
     }
 
     /// Joins the words to the outcome's content, and cuts the whole to the budget.
-    pub fn reply(&mut self, said: Said, outcome: Outcome) -> Reply {
-        let (failed, pictures) = (outcome.failed(), outcome.pictures());
+    pub fn reply(&mut self, said: Said, mut outcome: Outcome) -> Reply {
+        let (failed, pictures) = (outcome.failed() || matches!(said, Said::Failure(_)), outcome.pictures());
         let head = match said {
             Said::Head(head) => head,
             Said::Json(mut json) => {
                 self.passwords.mask_json(&mut json);
-                return Reply { text: json.to_string(), json: Some(json), more: None, pictures, failed };
+                return Reply { text: json.to_string(), json: Some(json), pictures, failed, ..Reply::default() };
+            }
+            Said::Blocks(blocks) => {
+                let blocks: Vec<_> = blocks.into_iter().map(|block| self.passwords.mask_prose(block)).collect();
+                let (text, more) = self.pager.begin(blocks.join("\n"), None, self.room);
+                return Reply {
+                    text,
+                    blocks: if more.is_none() { blocks } else { Vec::new() },
+                    more,
+                    pictures,
+                    failed,
+                    json: None,
+                };
+            }
+            Said::Failure(text) => {
+                outcome.content = String::new().into();
+                text
             }
         };
         let mut head = self.passwords.mask_prose(head);
@@ -113,7 +138,7 @@ impl Memory {
             text.truncate(text.trim_end_matches('\n').len());
         }
         self.remember(&text);
-        Reply { text, json: None, more, pictures, failed }
+        Reply { text, more, pictures, failed, ..Reply::default() }
     }
 
     pub fn is_tracing(&self) -> bool {

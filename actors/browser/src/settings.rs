@@ -105,6 +105,40 @@ impl FromStr for Permission {
     }
 }
 
+/// What a client would like of a browser that is yet to start.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wish {
+    pub engine: Option<EngineKind>,
+    pub headless: Option<bool>,
+    pub viewport: Option<Size>,
+}
+
+impl Wish {
+    /// Whether it asks for a window where none can be shown.
+    pub fn lacks_display(&self) -> bool {
+        self.headless == Some(false) && !crate::engine::has_display()
+    }
+
+    /// The same settings, if they grant it already.
+    pub fn over(&self, settings: &Arc<Settings>) -> Arc<Settings> {
+        // Chrome and Edge are Chromium too.
+        let engine = self.engine.filter(|&engine| engine != settings.engine.family());
+        let headless = self.headless.filter(|_| !self.lacks_display()).unwrap_or(settings.headless);
+        if engine.is_none() && headless == settings.headless {
+            return settings.clone();
+        }
+        // The headless shell has no window.
+        let suits = |path: &PathBuf| engine.is_none() && (headless || !path.to_string_lossy().contains("headless"));
+        let executable = settings.executable.clone().filter(suits);
+        Arc::new(Settings {
+            engine: engine.unwrap_or(settings.engine),
+            headless,
+            executable,
+            ..Settings::clone(settings)
+        })
+    }
+}
+
 impl Settings {
     /// Why no browser may start with these settings, if it could not keep to them.
     pub fn conflict(&self) -> Option<String> {
@@ -151,6 +185,10 @@ pub enum EngineKind {
 
 impl EngineKind {
     pub const ALL: [Self; 5] = [Self::Chromium, Self::Chrome, Self::Edge, Self::Firefox, Self::WebKit];
+
+    pub fn family(self) -> Self {
+        if self.is_chromium() { Self::Chromium } else { self }
+    }
 
     pub fn is_chromium(self) -> bool {
         !matches!(self, Self::Firefox | Self::WebKit)

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use actix::Addr;
 use tokio::sync::oneshot;
-use troupe_browser::{Browser, Settings};
+use troupe_browser::{Browser, Wish};
 
 use super::{Instance, Launched, Pools, Release};
 
@@ -20,11 +20,12 @@ pub(super) struct Tenure {
 }
 
 impl Tenure {
-    pub async fn launch(&self, settings: Arc<Settings>) -> troupe_browser::Result<Browser> {
-        let launched = Browser::launch(settings).await;
-        self.pools
-            .do_send(Launched(self.clone(), launched.as_ref().map(Browser::observer).map_err(ToString::to_string)));
-        launched.inspect_err(|error| tracing::error!(errorMessage = %error, "Browser launch failed"))
+    pub fn report(&self, launched: &troupe_browser::Result<Browser>) {
+        let launched = launched.as_ref().map(Browser::observer).map_err(ToString::to_string);
+        self.pools.do_send(Launched(
+            self.clone(),
+            launched.inspect_err(|error| tracing::error!(errorMessage = error, "Browser launch failed")),
+        ));
     }
 }
 
@@ -39,17 +40,24 @@ pub struct Lease {
 }
 
 impl Lease {
-    pub(crate) async fn launch(&mut self) -> troupe_browser::Result<Browser> {
+    pub(crate) async fn launch(&mut self, wish: Wish) -> troupe_browser::Result<Browser> {
+        let settings = wish.over(&self.instance.settings);
+        let is_usual = Arc::ptr_eq(&settings, &self.instance.settings);
         if let Some(spare) = &mut self.spare {
             let started = spare.await;
             self.spare = None;
             match started {
-                Ok(Ok(browser)) if !browser.observer().is_gone() => return Ok(browser),
-                Ok(Ok(dead)) => dead.close().await,
+                Ok(Ok(browser)) if is_usual && !browser.observer().is_gone() => return Ok(browser),
+                Ok(Ok(unfit)) => unfit.close().await,
                 _ => {}
             }
         }
-        self.tenure.launch(self.instance.settings.clone()).await
+        let launched = Browser::launch(settings).await;
+        // That a client's own choice of engine is missing says nothing of the instance.
+        if is_usual || launched.is_ok() {
+            self.tenure.report(&launched);
+        }
+        launched
     }
 
     /// Whether someone is waiting who could use it.

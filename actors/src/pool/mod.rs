@@ -12,7 +12,7 @@ use std::time::Duration;
 use actix::prelude::*;
 use jiff::Timestamp;
 use tokio::sync::oneshot;
-use troupe_browser::{Home, Observer};
+use troupe_browser::{Browser, Home, Observer};
 
 pub use self::health::{Health, InstanceStatus, PoolStatus, Report};
 pub use self::layout::{Instance, Layout, Pool, Spot};
@@ -160,7 +160,11 @@ impl Pools {
         let Some(index) = self.slots.iter().position(is_due) else { return };
         let ((started, spare), tenure) = (oneshot::channel(), self.tenure(index, context));
         let settings = self.layout.instance(self.slots[index].spot()).settings.clone();
-        self.threads.next().spawn(async move { drop(started.send(tenure.launch(settings).await)) });
+        self.threads.next().spawn(async move {
+            let launched = Browser::launch(settings).await;
+            tenure.report(&launched);
+            drop(started.send(launched));
+        });
         self.slots[index].spare = Some(spare);
     }
 }

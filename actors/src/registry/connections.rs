@@ -47,8 +47,19 @@ impl Handler<Connect> for SessionRegistry {
             Some(profile) => drop(self.open_profile(&owner, profile)?),
             None => self.open(id, owner.clone(), Some(id), None),
         }
-        self.connections
-            .insert(id, Connection { owner, transport, profile, stream, calls: HashMap::new(), used: Instant::now() });
+        self.connections.insert(
+            id,
+            Connection {
+                owner,
+                transport,
+                profile,
+                stream,
+                encode: None,
+                has_chosen: false,
+                calls: HashMap::new(),
+                used: Instant::now(),
+            },
+        );
         Ok(Connected { id, count: self.connections.len() })
     }
 }
@@ -61,6 +72,8 @@ pub struct Resume(pub Caller, pub Transport);
 #[derive(MessageResponse)]
 pub struct Resumed {
     pub found: bool,
+    /// It asked for events, and has no stream of its own to get them on.
+    pub wants_events: bool,
     pub stream: Option<Outbox>,
     pub count: usize,
 }
@@ -73,6 +86,11 @@ impl Handler<Resume> for SessionRegistry {
         let connection = self.connection(&caller).filter(|connection| connection.transport == transport);
         Resumed {
             found: connection.is_some(),
+            wants_events: connection.as_ref().is_some_and(|connection| {
+                connection.has_chosen
+                    && connection.encode.is_some()
+                    && connection.stream.as_ref().is_none_or(Outbox::is_closed)
+            }),
             stream: connection.and_then(|connection| connection.stream.clone()),
             count,
         }
@@ -141,5 +159,18 @@ impl Handler<Track> for SessionRegistry {
             connection.calls.retain(|_, call| !call.is_cancelled());
             connection.calls.insert(request, cancel);
         }
+    }
+}
+
+/// Sends a message that belongs to no request, if the connection has a stream for it.
+#[derive(Message)]
+#[rtype("()")]
+pub struct Notify(pub Caller, pub String);
+
+impl Handler<Notify> for SessionRegistry {
+    type Result = ();
+
+    fn handle(&mut self, Notify(caller, message): Notify, _: &mut Context<Self>) {
+        self.connection(&caller).and_then(|connection| connection.stream.as_ref()?.try_send(message).ok());
     }
 }

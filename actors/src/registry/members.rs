@@ -59,7 +59,14 @@ impl Session {
                 )),
             };
             let profile = self.profile.as_ref().filter(|_| is_first).map(path);
-            let role = Role { session: id, owner: self.owner.clone(), profile, spot, rank: self.members.len() };
+            let role = Role {
+                session: id,
+                owner: self.owner.clone(),
+                profile,
+                spot,
+                rank: self.members.len(),
+                announcer: self.announcer.clone(),
+            };
             let (window, services) = (Window::default(), services.clone());
             let shown = window.clone();
             let actor =

@@ -1,6 +1,7 @@
 //! The SessionRegistry, which admits, looks up, forwards and expires. It never waits for a browser or a client.
 
 mod connections;
+mod events;
 mod members;
 mod sessions;
 
@@ -14,6 +15,8 @@ use tokio_util::task::TaskTracker;
 use troupe_browser::Home;
 
 pub use self::connections::*;
+pub(crate) use self::events::Announcer;
+pub use self::events::{Encode, Event, Listen, Subscribe};
 use self::members::Member;
 pub use self::sessions::*;
 use crate::metrics::memory::Census;
@@ -53,6 +56,9 @@ struct Connection {
     transport: Transport,
     profile: Option<Profile>,
     stream: Option<Outbox>,
+    encode: Option<Encode>,
+    /// The client has set a log level.
+    has_chosen: bool,
     /// The calls that the client can still cancel, by request id.
     calls: HashMap<String, CancellationToken>,
     used: Instant,
@@ -61,6 +67,7 @@ struct Connection {
 struct Session {
     owner: Owner,
     members: Vec<Member>,
+    announcer: Announcer,
     /// The connection that made it, and with which it ends.
     parent: Option<SessionId>,
     profile: Option<Profile>,
@@ -82,14 +89,15 @@ pub struct SessionRegistry {
     draining: bool,
     /// The sessions that are still closing their browsers.
     closing: TaskTracker,
+    address: Addr<Self>,
 }
 
 impl SessionRegistry {
-    pub fn new(services: Services, threads: Threads, max_sessions: usize, ttl: Option<Duration>) -> Self {
+    pub fn start(services: Services, threads: Threads, max_sessions: usize, ttl: Option<Duration>) -> Addr<Self> {
         services.meters.limit("sessions", max_sessions);
         services.meters.limit("queued_calls", services.limits.queued_calls);
         let (connections, sessions, profiles) = Default::default();
-        Self {
+        Self::create(|context| Self {
             connections,
             sessions,
             profiles,
@@ -99,7 +107,8 @@ impl SessionRegistry {
             ttl,
             draining: false,
             closing: TaskTracker::new(),
-        }
+            address: context.address(),
+        })
     }
 
     fn admit(&self) -> Result<(), Refusal> {
@@ -118,7 +127,16 @@ impl SessionRegistry {
         let now = Instant::now();
         self.sessions.insert(
             id,
-            Session { owner, members: Vec::new(), parent, profile, created: now, used: now, latest_call: None },
+            Session {
+                owner,
+                members: Vec::new(),
+                announcer: Announcer::new(id, self.address.clone()),
+                parent,
+                profile,
+                created: now,
+                used: now,
+                latest_call: None,
+            },
         );
         self.services.meters.sessions.set(self.sessions.len() as i64);
     }

@@ -17,7 +17,11 @@ impl SessionRegistry {
     }
 
     /// The session that the caller names, or else their profile's, or their connection's own.
-    fn session(&mut self, caller: &Caller, named: Option<SessionId>) -> Result<(SessionId, &mut Session), Refusal> {
+    pub(super) fn session(
+        &mut self,
+        caller: &Caller,
+        named: Option<SessionId>,
+    ) -> Result<(SessionId, &mut Session), Refusal> {
         let id = match (named, self.profile_of(caller)) {
             (None, Some(profile)) => self.open_profile(&caller.owner, profile)?,
             _ => named.or(caller.connection).ok_or(Refusal::UnknownSession)?,

@@ -1,19 +1,42 @@
 //! A call on its way to a session, and what comes back.
 
+use std::any::Any;
+
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
-use troupe_browser::{Action, Outcome, Reply, Restored, Said};
+use troupe_browser::{Action, HttpRequest, NewFile, Outcome, Reply, Restored, Said, Wish};
 
 use crate::Refusal;
 use crate::store::profiles::{ProfileError, ProfileName};
 
-#[derive(Debug)]
 pub enum Request {
     Act(Action),
+    /// The same, with a say in the browser if it is yet to start, or is of another engine.
+    Wish(Wish, Action),
+    /// Does nothing, so that the words can go by the notebook.
+    Recall,
+    /// Stores the file that the notebook gives, if any.
+    Write(Author),
+    Fetch(HttpRequest),
     /// Ends the browser. The session stays, and its next action starts another.
     Close,
     Save(Place),
     Load(Place),
+}
+
+pub type Author = Box<dyn FnOnce(&mut Notebook) -> Option<NewFile> + Send>;
+
+/// What vocabularies remember of a session, each under a type of its own.
+#[derive(Default)]
+pub struct Notebook(Vec<Box<dyn Any>>);
+
+impl Notebook {
+    pub fn page<T: Default + 'static>(&mut self) -> &mut T {
+        if !self.0.iter().any(|page| page.is::<T>()) {
+            self.0.push(Box::<T>::default());
+        }
+        self.0.iter_mut().find_map(|page| page.downcast_mut()).expect("it has just been added")
+    }
 }
 
 #[derive(Debug)]
@@ -22,6 +45,8 @@ pub enum Place {
     Profile(Option<ProfileName>),
     /// A storageState file, as Playwright has them.
     File(String),
+    /// The session's own profile or, if it has none, its memory.
+    Own,
 }
 
 /// Why a session needed a new browser.
@@ -34,6 +59,8 @@ pub enum Gap {
     Idle,
     /// A call named another instance.
     Moved,
+    /// A call asked for another engine.
+    Switched,
     /// It went over this many bytes.
     OutOfMemory(u64),
     Load,
@@ -46,14 +73,18 @@ pub enum Notice {
     /// The profile was damaged, and now lies here.
     SetAside(std::path::PathBuf),
     NotSaved(ProfileError),
+    /// The browser is headless, though a window was asked for.
+    NoDisplay,
+    /// What was saved ends with the session, which has no profile.
+    SavedInMemory,
 }
 
 /// Puts an outcome into a vocabulary's words. The session then cuts the reply to its budget.
 pub type Words = Box<dyn FnOnce(&Outcome, Circumstances) -> Said + Send>;
 
 /// What else a vocabulary may want to say.
-#[derive(Default)]
-pub struct Circumstances {
+pub struct Circumstances<'a> {
+    pub notebook: &'a mut Notebook,
     pub notices: Vec<Notice>,
     /// The number of the instance that served the call.
     pub instance: Option<usize>,

@@ -17,10 +17,11 @@ use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 use troupe_browser::{Action, Did, Memory, Observer, Outcome, Tabs};
 
-pub use self::call::{Call, Circumstances, Gap, Notice, Pending, Place, Request, Stage, Words};
+pub use self::call::{Call, Circumstances, Gap, Notebook, Notice, Pending, Place, Request, Stage, Words};
 use self::worker::Worker;
 use crate::metrics::{Counted, Meters};
 use crate::pool::{Layout, Pools, Spot};
+use crate::registry::Announcer;
 use crate::store::Files;
 use crate::{Owner, Refusal, SessionId};
 
@@ -60,6 +61,7 @@ pub(crate) struct Role {
     pub spot: Spot,
     /// How many browsers the session had before this one.
     pub rank: usize,
+    pub announcer: Announcer,
 }
 
 /// What can be seen of an actor without a turn at it.
@@ -203,9 +205,11 @@ impl Handler<Call> for BrowserActor {
             // Even a frozen page does not keep the list of tabs waiting.
             (Request::Act(Action::Tabs(Tabs::List)), Some(observer)) if self.queue.is_empty() => {
                 let outcome = Outcome::from(Ok(Did::Listed(observer.tabs())));
-                let _ =
-                    call.reply.send(Ok(Memory::new(limits.reply_chars, 0)
-                        .reply((call.words)(&outcome, Circumstances::default()), outcome)));
+                let said = (call.words)(
+                    &outcome,
+                    Circumstances { notebook: &mut Notebook::default(), notices: Vec::new(), instance: None },
+                );
+                let _ = call.reply.send(Ok(Memory::new(limits.reply_chars, 0).reply(said, outcome)));
                 return;
             }
             _ => {}

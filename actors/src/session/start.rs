@@ -51,7 +51,9 @@ impl Worker {
         let left_closed: Vec<_> =
             state.tabs.extract_if(.., |tab| suspect || (tab.current && self.gap == Gap::Frozen)).collect();
         let started = async {
-            let mut browser = lease.launch().await?;
+            let mut browser = lease.launch(self.wish).await?;
+            let announcer = self.announcer.clone();
+            browser.report_problems(&self.memory, move |problem| announcer.announce(problem));
             let restored = browser.restore(&state, &mut self.memory, &self.files).await?;
             Ok((browser, restored))
         };

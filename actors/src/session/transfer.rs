@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use troupe_browser::{Did, FileSource, FileStore, NewFile, Outcome, SavedState};
 
 use super::worker::Worker;
-use super::{Gap, Place};
+use super::{Gap, Notice, Place};
 use crate::Refusal;
 use crate::store::off_thread;
 use crate::store::profiles::{Profile, ProfileError, ProfileFile, ProfileName, read_state};
@@ -27,6 +27,11 @@ impl Worker {
             partial: self.keeper.gaps().await.0,
         };
         match place {
+            Place::Own => {
+                self.notices.extend(self.profile.is_none().then_some(Notice::SavedInMemory));
+                self.saved_on_request = Some(state);
+                Ok(Ok(kept).into())
+            }
             Place::Profile(name) => {
                 let path = self.path_of(name)?;
                 if self.profile.as_ref() == Some(&path) {
@@ -48,6 +53,11 @@ impl Worker {
     pub(super) async fn load(&mut self, place: Place) -> Result<(), Refusal> {
         self.notices.extend(self.keeper.open().await?);
         let state = match place {
+            Place::Own => match (self.saved_on_request.clone(), self.profile.clone()) {
+                (Some(saved), _) => saved,
+                (None, Some(path)) => off_thread(move || read_state(&path)).await?,
+                (None, None) => return Err(ProfileError::Unsaved.into()),
+            },
             Place::Profile(name) => match (self.path_of(name)?, &self.saved_on_request) {
                 // The session's own profile follows the browser, so it no longer holds what was saved on request.
                 (path, Some(saved)) if self.profile.as_ref() == Some(&path) => saved.clone(),

@@ -9,13 +9,16 @@ use futures::FutureExt;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use troupe_browser::{Action, Browser, Did, Error, Memory, Note, Observer, Outcome, Reply, SavedState, Traced};
+use troupe_browser::{
+    Action, Browser, Did, Error, FileStore, Memory, Note, Observer, Outcome, Reply, SavedState, Traced, Wish,
+};
 
 use super::backoff::Backoff;
 use super::keeper::Keeper;
-use super::{Call, Circumstances, Gap, Notice, Request, Role, Services, Stage, Window, Words};
+use super::{Call, Circumstances, Gap, Notebook, Notice, Request, Role, Services, Stage, Window, Words};
 use crate::metrics::Counted;
 use crate::pool::{Lease, Spot};
+use crate::registry::Announcer;
 use crate::store::SessionFiles;
 use crate::{Owner, Refusal, SessionId};
 
@@ -38,6 +41,10 @@ pub struct Worker {
     pub(super) memory: Memory,
     pub(super) files: SessionFiles,
     pub(super) notices: Vec<Notice>,
+    notebook: Notebook,
+    /// It lasts until the client closes the browser.
+    pub(super) wish: Wish,
+    pub(super) announcer: Announcer,
     pub(super) window: Window,
     pub(super) services: Services,
 }
@@ -50,7 +57,7 @@ pub(super) struct Running {
 
 impl Worker {
     pub(super) fn new(
-        Role { session: id, owner, profile, spot, rank }: Role,
+        Role { session: id, owner, profile, spot, rank, announcer }: Role,
         window: Window,
         services: Services,
     ) -> Self {
@@ -69,6 +76,9 @@ impl Worker {
             saved_on_request: None,
             backoff: Backoff::default(),
             notices: Vec::new(),
+            notebook: Notebook::default(),
+            wish: Wish::default(),
+            announcer,
             window,
             services,
         }
@@ -103,18 +113,17 @@ impl Worker {
 
     async fn answer(&mut self, request: Request, words: Words, stage: &watch::Sender<Stage>) -> Result<Reply, Refusal> {
         let outcome = match request {
-            Request::Act(action) => {
-                // Leaving a frozen page may take a new browser. Nothing of the navigation has happened by then.
-                let again = matches!(action, Action::Navigate(_)).then(|| action.clone());
-                match (self.act(action, stage).await?, again) {
-                    (Outcome { result: Err(Error::Abandoned), .. }, Some(again)) => {
-                        self.gap = Gap::Frozen;
-                        self.close().await;
-                        self.act(again, stage).await?
-                    }
-                    (outcome, _) => outcome,
-                }
+            Request::Act(action) => self.act_or_abandon(action, stage).await?,
+            Request::Wish(wish, action) => {
+                self.grant(wish).await;
+                self.act_or_abandon(action, stage).await?
             }
+            Request::Recall => Ok(Did::Looked).into(),
+            Request::Write(author) => match author(&mut self.notebook) {
+                Some(file) => self.files.store(file).await.map(Did::Saved).into(),
+                None => Ok(Did::Looked).into(),
+            },
+            Request::Fetch(request) => request.send(&self.services.layout.instance(self.spot).settings).await.into(),
             Request::Close => self.close_for_good().await?,
             Request::Save(place) => self.save(place).await?,
             Request::Load(place) => {
@@ -124,8 +133,39 @@ impl Worker {
         };
         self.notices.extend(self.keeper.take_trouble().map(Notice::NotSaved));
         let instance = self.window.instance.borrow().filter(|_| self.services.layout.is_named);
-        let said = words(&outcome, Circumstances { notices: std::mem::take(&mut self.notices), instance });
+        let said = words(
+            &outcome,
+            Circumstances { notebook: &mut self.notebook, notices: std::mem::take(&mut self.notices), instance },
+        );
         Ok(self.memory.reply(said, outcome))
+    }
+
+    /// Leaving a frozen page may take a new browser. Nothing of the navigation has happened by then.
+    async fn act_or_abandon(&mut self, action: Action, stage: &watch::Sender<Stage>) -> Result<Outcome, Refusal> {
+        if matches!(action, Action::Logs { .. }) && self.running.is_none() {
+            return Ok(Ok(Did::Logged(Vec::new())).into());
+        }
+        let again = matches!(action.core(), Action::Navigate(_)).then(|| action.clone());
+        match (self.act(action, stage).await?, again) {
+            (Outcome { result: Err(Error::Abandoned), .. }, Some(again)) => {
+                self.gap = Gap::Frozen;
+                self.close().await;
+                self.act(again, stage).await
+            }
+            (outcome, _) => Ok(outcome),
+        }
+    }
+
+    async fn grant(&mut self, wish: Wish) {
+        let running = self.running.as_ref().map(|running| running.browser.settings().engine.family());
+        if running.zip(wish.engine).is_some_and(|(running, wanted)| running != wanted) {
+            self.park(Gap::Switched).await;
+        }
+        if self.running.is_none() {
+            self.notices.extend(wish.lacks_display().then_some(Notice::NoDisplay));
+            self.memory.display.viewport = wish.viewport.or(self.memory.display.viewport);
+            self.wish = Wish { engine: wish.engine.or(self.wish.engine), ..wish };
+        }
     }
 
     async fn act(&mut self, action: Action, stage: &watch::Sender<Stage>) -> Result<Outcome, Refusal> {
@@ -202,7 +242,9 @@ impl Worker {
 
     /// A profile keeps its logins. Any other session starts afresh.
     async fn close_for_good(&mut self) -> Result<Outcome, Refusal> {
+        let did = if self.running.is_some() { Did::Closed } else { Did::ClosedNothing };
         self.end().await;
+        self.wish = Wish::default();
         self.notices.clear();
         self.memory.display = Default::default();
         self.gap = Gap::Start;
@@ -212,7 +254,7 @@ impl Worker {
             SavedState::clone(&self.initial_state)
         };
         self.keeper.replace(kept).await?;
-        Ok(Ok(Did::Closed).into())
+        Ok(Ok(did).into())
     }
 
     pub async fn end(&mut self) {

@@ -176,19 +176,8 @@ impl Blobs {
 
     /// Reads the disk and not the index, so that servers can share a folder.
     pub async fn find(&self, owner: &Owner, uri: &str) -> Result<Blob> {
-        let (path, owner) = (path_of(&self.settings.root, uri.trim()), owner.clone());
-        let uri = format!("{:.80}", uri.escape_debug().to_string());
-        off_thread(move || {
-            let blob = path.and_then(|path| Some(Blob { about: read_about(&meta_of(&path))?, path }));
-            match blob.filter(|blob| blob.about.uploaded_by == owner) {
-                Some(blob) if blob.about.is_live() => Ok(blob),
-                Some(blob) => {
-                    Err(Error::File(format!("{uri} expired at {:.0} (--blob-ttl-hours).", blob.about.expires_at())))
-                }
-                None => Err(Error::File(format!("There is no blob {uri}: it has expired, or never was."))),
-            }
-        })
-        .await
+        let find = Find(owner.clone(), uri.trim().into());
+        self.index.send(find).await.map_err(|error| Error::File(error.to_string()))?
     }
 
     pub async fn list(&self, owner: &Owner, sessions: impl Iterator<Item = SessionId>) -> Vec<About> {
@@ -314,5 +303,26 @@ impl Handler<List> for Index {
             .collect();
         own.sort_by_key(|about| about.created_at);
         own
+    }
+}
+
+#[derive(Message)]
+#[rtype("Result<Blob>")]
+struct Find(Owner, String);
+
+impl Handler<Find> for Index {
+    type Result = Result<Blob>;
+
+    fn handle(&mut self, Find(owner, uri): Find, _: &mut Context<Self>) -> Result<Blob> {
+        let blob = path_of(&self.settings.root, &uri)
+            .and_then(|path| Some(Blob { about: read_about(&meta_of(&path))?, path }));
+        let uri = format!("{:.80}", uri.escape_debug().to_string());
+        match blob.filter(|blob| blob.about.uploaded_by == owner) {
+            Some(blob) if blob.about.is_live() => Ok(blob),
+            Some(blob) => {
+                Err(Error::File(format!("{uri} expired at {:.0} (--blob-ttl-hours).", blob.about.expires_at())))
+            }
+            None => Err(Error::File(format!("There is no blob {uri}: it has expired, or never was."))),
+        }
     }
 }

@@ -61,6 +61,8 @@ pub enum ProfileError {
     Damaged { path: PathBuf, reason: String },
     #[error("Nothing has been saved at {}.", .0.display())]
     Missing(PathBuf),
+    #[error("Nothing has been saved in this session.")]
+    Unsaved,
     #[error("This session has no profile. Name one.")]
     Unnamed,
     #[error("{} could not be {verb}: {reason}.", path.display())]

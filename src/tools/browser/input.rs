@@ -113,10 +113,9 @@ impl Tool for Type {
 
     fn command(self, _: &Catalog) -> Result<Command, String> {
         Ok(Action::Type(Typing {
-            target: self.target.0,
-            text: self.text,
             submit: self.submit,
             key_by_key: self.slowly,
+            ..Typing::new(self.target.0, self.text)
         })
         .into())
     }

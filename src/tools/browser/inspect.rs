@@ -57,6 +57,8 @@ impl Tool for TakeScreenshot {
             format,
             device_pixels,
             name: self.filename,
+            filed: false,
+            viewport: None,
         })
         .into())
     }
@@ -74,7 +76,7 @@ impl Tool for PdfSave {
 
     fn command(self, catalog: &Catalog) -> Result<Command, String> {
         let bare = catalog.layout.instance(catalog.layout.anywhere()).settings.images == ImageResponses::Blob;
-        let voice = move |outcome: &Outcome, asides: &Asides| match &outcome.result {
+        let voice = move |outcome: &Outcome, asides: &mut Asides| match &outcome.result {
             Ok(Did::Saved(file)) if bare => Some(asides.reference("pdf", file)),
             _ => None,
         };

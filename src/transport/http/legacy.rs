@@ -93,7 +93,8 @@ pub async fn post(server: Shared, request: HttpRequest, body: web::Payload) -> R
     let packet = packet
         .inspect_err(|rejection| tracing::error!(endpoint, errorMessage = %rejection, "Error handling POST message"))?;
 
-    let (shared, peer) = (server.clone().into_inner(), Peer { caller, outbox, gone: CancellationToken::new() });
+    let (shared, peer) =
+        (server.clone().into_inner(), Peer { caller, outbox, gone: CancellationToken::new(), wants_events: false });
     let reply = async move {
         let Some(answer) = mcp::answer(&shared, &peer, packet).await else { return };
         if let Err(SendTimeoutError::Timeout(_)) =

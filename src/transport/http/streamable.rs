@@ -28,8 +28,8 @@ fn era(request: &HttpRequest, message: Option<&Request>) -> Result<Era, Rejectio
     })
 }
 
-/// The caller whose session the request names.
-async fn resume(server: &Shared, request: &HttpRequest) -> Result<Caller, Rejection> {
+/// The caller whose session the request names, and whether events should go out with its replies.
+async fn resume(server: &Shared, request: &HttpRequest) -> Result<(Caller, bool), Rejection> {
     let missing = || {
         Rejection::new(
             StatusCode::BAD_REQUEST,
@@ -58,7 +58,7 @@ async fn resume(server: &Shared, request: &HttpRequest) -> Result<Caller, Reject
         );
         return Err(Rejection::new(StatusCode::NOT_FOUND, "Session not found. Send initialize to start a new one"));
     }
-    Ok(caller)
+    Ok((caller, resumed.wants_events))
 }
 
 fn sessionless(request: &HttpRequest) -> Result<(), Rejection> {
@@ -77,13 +77,13 @@ pub async fn get(server: Shared, request: HttpRequest) -> Result<HttpResponse, R
         return legacy::open(server, request).await;
     }
     let (outbox, inbox) = mpsc::channel(STREAM_BACKLOG);
-    server.registry.do_send(AttachStream(resume(&server, &request).await?, outbox));
+    server.registry.do_send(AttachStream(resume(&server, &request).await?.0, outbox));
     Ok(stream::respond(&server, &request, None, stream::messages(inbox), ()))
 }
 
 pub async fn delete(server: Shared, request: HttpRequest) -> Result<HttpResponse, Rejection> {
     sessionless(&request)?;
-    server.registry.send(Disconnect(resume(&server, &request).await?)).await?;
+    server.registry.send(Disconnect(resume(&server, &request).await?.0)).await?;
     Ok(HttpResponse::Ok().finish())
 }
 
@@ -97,7 +97,7 @@ pub async fn post(server: Shared, request: HttpRequest, body: web::Payload) -> R
         if packet.is_batch {
             return Err(Rejection::new(StatusCode::BAD_REQUEST, "This protocol revision takes one message at a time"));
         }
-        return Ok(exchange(&server, &request, caller, packet).await);
+        return Ok(exchange(&server, &request, (caller, false), packet).await);
     }
     if packet.request().is_none_or(|message| message.method != "initialize") {
         return Ok(exchange(&server, &request, resume(&server, &request).await?, packet).await);
@@ -107,20 +107,25 @@ pub async fn post(server: Shared, request: HttpRequest, body: web::Payload) -> R
         .send(Connect { caller: caller.clone(), transport: Transport::Streamable, stream: None })
         .await??;
     tracing::info!(sessionId = %id, endpoint = "/mcp", messageEndpoint = "/mcp", activeTransports = count, "Transport registered");
-    let mut response = exchange(&server, &request, Caller { connection: Some(id), ..caller }, packet).await;
+    let mut response = exchange(&server, &request, (Caller { connection: Some(id), ..caller }, false), packet).await;
     if let Ok(id) = HeaderValue::try_from(id.to_string()) {
         response.headers_mut().insert(HeaderName::from_static(SESSION_HEADER), id);
     }
     Ok(response)
 }
 
-async fn exchange(server: &Shared, request: &HttpRequest, caller: Caller, packet: Packet) -> HttpResponse {
+async fn exchange(
+    server: &Shared,
+    request: &HttpRequest,
+    (caller, wants_events): (Caller, bool),
+    packet: Packet,
+) -> HttpResponse {
     let (outbox, mut inbox) = mpsc::channel(STREAM_BACKLOG);
     let gone = CancellationToken::new();
     // Only a stateless client cancels by hanging up. In a session, the work goes on without its stream.
     let guard = caller.connection.is_none().then(|| gone.clone().drop_guard());
     let (shared, peer, expects_reply) =
-        (server.clone().into_inner(), Peer { caller, outbox, gone }, packet.expects_reply());
+        (server.clone().into_inner(), Peer { caller, outbox, gone, wants_events }, packet.expects_reply());
     let mut work = actix::spawn(
         server.requests.track_future(async move { mcp::answer(&shared, &peer, packet).await }.in_current_span()),
     );

@@ -5,8 +5,8 @@ use std::time::Duration;
 use regex::Regex;
 
 use crate::{
-    Button, Chord, Cookie, FileSource, ImageFormat, Level, Media, Modifier, Navigation, Paper, Point, Query, Route,
-    Selector, Size,
+    Button, Chord, Cookie, Device, FileSource, Glob, ImageFormat, Level, Media, Modifier, Navigation, Paper, Point,
+    Query, Route, Selector, Size,
 };
 
 #[derive(Clone, Debug)]
@@ -112,6 +112,63 @@ pub enum Action {
     },
     /// Does not look at the page afterwards.
     Silently(Box<Action>),
+    Scripted(Box<Action>, Manner),
+    /// A part of the element, or of the document, as the content.
+    Extract {
+        target: Option<Selector>,
+        part: Part,
+    },
+    /// Gives the element the focus.
+    PressOn(Selector, Chord),
+    /// Clicks, and moves to the tab that opens. The content is its address.
+    ClickThrough(Selector),
+    Await(Selector, Presence),
+    /// Takes on a device, or gives it up, with this viewport.
+    Pose(Option<Device>, Size),
+    UserAgent(String),
+    /// The console of every tab and all its pages.
+    Logs {
+        clear: bool,
+    },
+    Expect {
+        name: String,
+        pattern: Glob,
+    },
+    /// The first response that fits the expectation of this name.
+    Expected(String),
+}
+
+/// How an action is done for a client that has no way to answer a dialog. Each is dismissed as it opens.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Manner {
+    /// Shows the page, or what changed on it.
+    pub shows: bool,
+    /// In place of the settings'.
+    pub timeout_action: Option<Duration>,
+    pub timeout_navigation: Option<Duration>,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+#[serde(tag = "part", content = "detail", rename_all = "camelCase")]
+pub enum Part {
+    Address,
+    Text,
+    /// Each visible text node on a line.
+    TextNodes,
+    Attribute(String),
+    InnerHtml,
+    Html {
+        without: Vec<&'static str>,
+        minify: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Presence {
+    Attached,
+    Detached,
+    Visible,
+    Hidden,
 }
 
 /// Points are in CSS pixels from the viewport's corner.
@@ -193,6 +250,16 @@ pub struct Typing {
     pub text: String,
     pub submit: bool,
     pub key_by_key: bool,
+    /// The text goes after what the field holds.
+    pub appends: bool,
+    /// Between keys.
+    pub delay: Duration,
+}
+
+impl Typing {
+    pub fn new(target: Selector, text: String) -> Self {
+        Self { target, text, submit: false, key_by_key: false, appends: false, delay: Duration::ZERO }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -222,6 +289,10 @@ pub struct Screenshot {
     pub format: ImageFormat,
     pub device_pixels: bool,
     pub name: Option<String>,
+    /// It is stored, and never goes inline.
+    pub filed: bool,
+    /// For the picture alone.
+    pub viewport: Option<Size>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -265,15 +336,30 @@ pub struct Step {
 }
 
 impl Action {
+    /// The action itself, without what says how it is done or shown.
+    pub fn core(&self) -> &Self {
+        match self {
+            Self::Save { action, .. }
+            | Self::Scripted(action, _)
+            | Self::Silently(action)
+            | Self::Query { source: action, .. } => action.core(),
+            other => other,
+        }
+    }
+
     /// Whether it can be done while a dialog holds up the page's scripts.
     pub(super) fn passes_dialogs(&self) -> bool {
         use Action::*;
-        match self {
-            Save { action, .. } | Silently(action) | Query { source: action, .. } => action.passes_dialogs(),
-            other => matches!(
-                other,
-                Answer { .. } | Navigate(_) | Tabs(_) | Console { .. } | Requests { .. } | Continue(_) | Bulk(_)
-            ),
-        }
+        matches!(
+            self.core(),
+            Answer { .. }
+                | Navigate(_)
+                | Tabs(_)
+                | Console { .. }
+                | Logs { .. }
+                | Requests { .. }
+                | Continue(_)
+                | Bulk(_)
+        )
     }
 }

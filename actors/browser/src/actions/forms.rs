@@ -118,7 +118,7 @@ impl Turn<'_> {
             .filter(|focus| matches!(focus.role.as_str(), "searchbox" | "textbox"));
         let field = if editable { Some(selector) } else { search_box.map(|field| Selector::of_ref(field.number)) };
         if let Some(target) = field.filter(|_| lacks_option(&found)) {
-            self.enter_text(&Typing { target, text: value.into(), submit: false, key_by_key: true }).await?;
+            self.enter_text(&Typing { key_by_key: true, ..Typing::new(target, value.into()) }).await?;
             self.settle(frame, false).await?;
             let filtered = agent.ask(frame, "findOption", &request).await;
             // The options from before the typing say more than an empty list.
@@ -168,8 +168,7 @@ impl Turn<'_> {
     }
 
     async fn set_text(&mut self, target: Selector, text: String) -> Result<()> {
-        let (frame, prepared, text) =
-            self.enter_text(&Typing { target, text, submit: false, key_by_key: false }).await?;
+        let (frame, prepared, text) = self.enter_text(&Typing::new(target, text)).await?;
         self.settle(&frame, false).await?;
         self.read_back(&frame, &prepared, &text).await
     }

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use regex::Regex;
 
 use super::show::{Show, within_limit};
-use super::{RequestPart, Turn};
+use super::{Did, RequestPart, Turn};
 use crate::engine::{Ability, Body};
-use crate::journal::{Request, Resource, Tab};
+use crate::journal::{ConsoleMessage, Request, Resource, Tab};
 use crate::view::{clip, inert, short_url, verbatim};
 use crate::{Error, Level, NewFile, Result};
 
@@ -57,6 +57,20 @@ impl Turn<'_> {
             state.incidents.retain(|incident| !matches!(incident, crate::journal::Incident::ConsoleError(_)))
         });
         Ok(self.listing(lines, "console messages", lost))
+    }
+
+    pub(super) async fn logs(&mut self, clear: bool) -> Result<Show> {
+        self.agent.engine.require(Ability::Console)?;
+        let entry = |(_, message): (_, &ConsoleMessage)| {
+            (message.kind.clone(), self.memory.passwords.mask_data(message.text.clone()))
+        };
+        let entries = self.journal().write(|state| {
+            let entries = state.tabs.iter().flat_map(|tab| tab.console.numbered(true)).map(entry).collect();
+            state.tabs.iter_mut().filter(|_| clear).for_each(|tab| tab.console.clear());
+            entries
+        });
+        self.did = Some(Did::Logged(entries));
+        Ok(Show::Nothing)
     }
 
     pub(super) async fn requests(&mut self, with_static: bool, filter: Option<Regex>, all: bool) -> Result<Show> {

@@ -4,7 +4,10 @@
 mod action;
 pub(crate) mod agent;
 mod bulk;
+mod display;
 mod evaluate;
+mod expect;
+mod extract;
 mod files;
 mod find;
 mod forms;
@@ -20,6 +23,7 @@ mod query;
 mod read;
 mod routing;
 mod screenshot;
+mod scripted;
 mod settle;
 mod show;
 mod storage;
@@ -27,6 +31,8 @@ mod tabs;
 mod typing;
 mod verify;
 mod wait;
+
+use std::sync::Arc;
 
 use futures::{FutureExt, TryFutureExt};
 use tokio::time::Instant;
@@ -46,6 +52,9 @@ pub(crate) struct Turn<'a> {
     memory: &'a mut Memory,
     files: &'a dyn FileStore,
     agent: Agent,
+    settings: Arc<Settings>,
+    /// Given for a scripted action.
+    manner: Option<Manner>,
     /// Set as soon as the input is on its way, since a dialog can end the action at any moment after that.
     did: Option<Did>,
     /// The action has steps left that a dialog would cut off.
@@ -61,6 +70,8 @@ pub(crate) enum Unfinished {
     Input(Surface, Vec<Input>),
     Navigation,
     Script,
+    /// The viewport to go back to.
+    Viewport(crate::Size),
 }
 
 impl Unfinished {
@@ -73,6 +84,7 @@ impl Unfinished {
                 engine.stop_loading(&tab)
             }
             Self::Script => engine.stop_scripts(&tab),
+            Self::Viewport(size) => engine.set_viewport(&tab, *size),
         };
         let _ = tokio::time::timeout(std::time::Duration::from_secs(1), undoing).await;
     }
@@ -89,6 +101,8 @@ impl<'a> Turn<'a> {
             patience: browser.settings.timeout_action.max(MIN_PATIENCE),
         };
         Self {
+            settings: browser.settings.clone(),
+            manner: None,
             browser,
             memory,
             files,
@@ -102,7 +116,10 @@ impl<'a> Turn<'a> {
     }
 
     pub async fn run(mut self, action: Action) -> Outcome {
-        let (result, show) = self.step(action).await;
+        let (result, show) = match action {
+            Action::Scripted(action, manner) => self.scripted(*action, manner).await,
+            action => self.step(action).await,
+        };
         let content = self.show(show, result).await;
         self.collect_notes().await;
         if self
@@ -169,13 +186,16 @@ impl<'a> Turn<'a> {
     /// Ends the work early when a new dialog opens or the browser dies, since neither would let it finish.
     async fn watching<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let journal = self.journal().clone();
-        let mut already_open = journal.read(|state| state.dialog().is_some());
+        let (mut already_open, dismisses) = (journal.read(|state| state.dialog().is_some()), self.manner.is_some());
         let interruption = journal.wait(|state| {
             already_open &= state.dialog().is_some();
             if state.gone {
                 Some(Error::Crashed)
             } else {
-                state.dialog().filter(|_| !already_open).map(|(_, dialog)| Error::DialogOpen(dialog.clone()))
+                state
+                    .dialog()
+                    .filter(|_| !already_open && !dismisses)
+                    .map(|(_, dialog)| Error::DialogOpen(dialog.clone()))
             }
         });
         let result = tokio::select! {
@@ -233,6 +253,16 @@ impl<'a> Turn<'a> {
             Action::StartTrace => self.start_trace().boxed_local(),
             Action::StopTrace => self.stop_trace().boxed_local(),
             Action::Query { source, query } => self.query(*source, query).boxed_local(),
+            Action::Scripted(action, _) => self.perform(*action),
+            Action::Extract { target, part } => self.extract(target, part).boxed_local(),
+            Action::PressOn(target, chord) => self.press_on(target, chord).boxed_local(),
+            Action::ClickThrough(target) => self.click_through(target).boxed_local(),
+            Action::Await(target, presence) => self.await_element(target, presence).boxed_local(),
+            Action::Pose(device, size) => self.pose(device, size).boxed_local(),
+            Action::UserAgent(agent) => self.set_user_agent(agent).boxed_local(),
+            Action::Logs { clear } => self.logs(clear).boxed_local(),
+            Action::Expect { name, pattern } => self.expect(name, pattern).boxed_local(),
+            Action::Expected(name) => self.expected(name).boxed_local(),
             Action::Silently(action) => self.perform(*action).map_ok(|_| Show::Nothing).boxed_local(),
         }
     }
@@ -262,7 +292,7 @@ impl<'a> Turn<'a> {
     }
 
     fn settings(&self) -> &Settings {
-        &self.browser.settings
+        &self.settings
     }
 
     /// Input that closes its tab or leaves its document gets no acknowledgement, and has worked.

@@ -6,7 +6,7 @@ use super::agent::Agent;
 use super::show::Show;
 use super::{Action, Did, Note, Tabs, Turn, Unfinished};
 use crate::engine::{TabId, World};
-use crate::journal::Departure;
+use crate::journal::{Departure, State};
 use crate::view::clip;
 use crate::{Error, Navigation, Result};
 
@@ -63,7 +63,7 @@ impl Turn<'_> {
         };
         self.notes.push(Note::PageRecovered);
         self.journal().write_tab(&tab, |tab| tab.dialog = None);
-        if matches!(action, Action::Navigate(Navigation::To(_)) | Action::Tabs(Tabs::Close(_))) {
+        if matches!(action.core(), Action::Navigate(Navigation::To(_)) | Action::Tabs(Tabs::Close(_))) {
             return Ok(());
         }
         // Not a reload, which would send a form again.
@@ -82,9 +82,7 @@ impl Turn<'_> {
     /// A page can be left whatever it is doing: showing a dialog, running for ever, or going somewhere else.
     async fn clear_the_way(&mut self) -> Result<()> {
         let (top, engine) = (self.top(), self.agent.engine.clone());
-        if let Some((tab, dialog)) =
-            self.journal().read(|state| state.dialog().map(|(tab, dialog)| (tab.clone(), dialog.clone())))
-        {
+        if let Some((tab, dialog)) = self.journal().read(State::open_dialog) {
             self.close_dialog(&tab, false, None).await?;
             self.notes.push(Note::DialogDismissed(dialog));
         }
@@ -114,10 +112,7 @@ impl Turn<'_> {
     }
 
     pub(super) async fn answer(&mut self, accept: bool, text: Option<String>) -> Result<Show> {
-        let (tab, dialog) = self
-            .journal()
-            .read(|state| state.dialog().map(|(tab, dialog)| (tab.clone(), dialog.clone())))
-            .ok_or(Error::NoDialog)?;
+        let (tab, dialog) = self.journal().read(State::open_dialog).ok_or(Error::NoDialog)?;
         let text =
             (dialog.kind == "prompt").then_some(&dialog.default_text).filter(|_| text.is_none()).or(text.as_ref());
         if dialog.kind == "beforeunload" {

@@ -131,6 +131,18 @@ pub enum Did {
     Highlighted(Element),
     Tracing,
     Sliced(Slice),
+    Responded(Response),
+    /// Each message's kind and text.
+    Logged(Vec<(String, String)>),
+    /// There was no browser to close.
+    ClosedNothing,
+}
+
+#[derive(Debug)]
+pub struct Response {
+    pub url: String,
+    pub status: u16,
+    pub body: String,
 }
 
 #[derive(Clone, Copy, Debug)]

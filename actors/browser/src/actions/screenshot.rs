@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::show::Show;
-use super::{Did, Note, Picture, Screenshot, Turn};
+use super::{Did, Note, Picture, Screenshot, Turn, Unfinished};
 use crate::engine::{Capture, Rect, image_work};
 use crate::{ImageFormat, ImageResponses, NewFile, Paper, Result, Selector, Size};
 
@@ -80,9 +80,20 @@ fn encode(bytes: Vec<u8>, format: ImageFormat, widest: u32) -> image::ImageResul
 }
 
 impl Turn<'_> {
-    pub(super) async fn screenshot(
+    pub(super) async fn screenshot(&mut self, wanted: Screenshot) -> Result<Show> {
+        let Some(size) = wanted.viewport else { return self.capture(wanted).await };
+        let usual = self.memory.display.viewport.unwrap_or(self.settings().viewport);
+        self.browser.unfinished = Some(Unfinished::Viewport(usual));
+        self.agent.bounded(self.agent.engine.set_viewport(&self.browser.tab(), size)).await?;
+        self.settle(&self.top(), true).await?;
+        let captured = self.capture(wanted).await;
+        self.browser.tidy().await;
+        captured
+    }
+
+    async fn capture(
         &mut self,
-        Screenshot { target, full_page, format, device_pixels, name }: Screenshot,
+        Screenshot { target, full_page, format, device_pixels, name, filed, .. }: Screenshot,
     ) -> Result<Show> {
         let element = match &target {
             Some(target) => Some(self.box_of(target).await?),
@@ -105,6 +116,7 @@ impl Turn<'_> {
         let (original, inline) = image_work(move || encode(bytes, format, widest)).await?;
         let is_large = original.bytes.len() >= self.settings().blob_threshold;
         let goes_inline = match self.settings().images {
+            _ if filed => false,
             ImageResponses::Allow => true,
             ImageResponses::Blob => !is_large,
             ImageResponses::Omit => false,

@@ -1,11 +1,12 @@
-//! Opening, choosing and closing tabs, and how they display their pages.
+//! Opening, choosing and closing tabs.
 
 use tokio::time::Instant;
 
 use super::show::Show;
-use super::{Did, Note, TabSummary, Tabs, Turn};
+use super::{Did, Note, Part, TabSummary, Tabs, Turn};
 use crate::engine::{TabId, World};
-use crate::{Error, Media, Navigation, Result, Size};
+use crate::journal::State;
+use crate::{Error, Navigation, Result, Selector};
 
 impl Turn<'_> {
     pub(super) async fn tabs(&mut self, tabs: Tabs) -> Result<Show> {
@@ -46,6 +47,18 @@ impl Turn<'_> {
         });
         self.did = Some(Did::Listed(self.browser.observer().tabs().into_iter().map(|tab| self.masked(tab)).collect()));
         Ok(show)
+    }
+
+    pub(super) async fn click_through(&mut self, target: Selector) -> Result<Show> {
+        let before: Vec<_> = self.journal().read(|state| state.tabs.iter().map(|tab| tab.id.clone()).collect());
+        self.click(target.into()).await?;
+        let (limit, opened) = (self.settings().timeout_action, |state: &State| {
+            state.tabs.iter().map(|tab| &tab.id).find(|id| !before.contains(id)).cloned()
+        });
+        let tab = tokio::time::timeout(limit, self.journal().wait(opened)).await;
+        self.switch_to(tab.map_err(|_| Error::TimedOut { what: "The click opened no tab".into(), limit })?).await?;
+        self.settle(&self.top(), false).await?;
+        self.extract(None, Part::Address).await
     }
 
     fn masked(&self, tab: TabSummary) -> TabSummary {
@@ -148,29 +161,5 @@ impl Turn<'_> {
             }
             None => {}
         }
-    }
-
-    pub(super) async fn resize(&mut self, size: Size) -> Result<Show> {
-        self.begin().await?;
-        self.agent.bounded(self.agent.engine.set_viewport(&self.browser.tab(), size)).await?;
-        self.memory.display.viewport = Some(size);
-        self.settle(&self.top(), true).await?;
-        self.did = Some(Did::Resized(size));
-        Ok(Show::ChangesIfAny)
-    }
-
-    /// What the call leaves out stays as it was.
-    pub(super) async fn emulate(&mut self, Media { kind, mut features }: Media) -> Result<Show> {
-        let earlier = self.memory.display.media.clone();
-        let kept: Vec<_> =
-            earlier.features.into_iter().filter(|(name, _)| features.iter().all(|(given, _)| given != name)).collect();
-        features.extend(kept);
-        let media = Media { kind: kind.or(earlier.kind), features };
-        self.begin().await?;
-        self.agent.bounded(self.agent.engine.emulate_media(&self.browser.tab(), &media)).await?;
-        self.memory.display.media = media;
-        self.did = Some(Did::Emulated);
-        self.settle(&self.top(), true).await?;
-        Ok(Show::ChangesIfAny)
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct Prepared {
     empty: bool,
     /// It is the first of a row of fields that take one character each, as for a one-time code.
     boxed: bool,
+    /// What it keeps, if the text goes after that.
+    kept: String,
 }
 
 #[derive(Deserialize)]
@@ -114,7 +116,7 @@ impl Turn<'_> {
         let prepare = async |turn: &mut Self, located: &Located| {
             turn.agent.tell(located.frame(), "reachField", located.request()).await?;
             turn.record_before().await?;
-            let request = json!({ "target": located.element.number, "text": whole });
+            let request = json!({ "target": located.element.number, "text": whole, "appends": typing.appends });
             Ok((located.frame().clone(), turn.agent.ask::<Prepared>(located.frame(), "prepareField", request).await?))
         };
         let mut prepared = self.when_ready(&typing.target, prepare).await;
@@ -162,10 +164,14 @@ impl Turn<'_> {
                 if whole { vec![vec![Input::Text(text.clone())]] } else { keystrokes(&text, typing.key_by_key) }
             {
                 self.send(&surface, &events).await?;
+                if !typing.delay.is_zero() {
+                    tokio::time::sleep(typing.delay).await;
+                }
             }
-        } else if !prepared.empty {
+        } else if !prepared.empty && !typing.appends {
             self.send(&surface, &Key::named("Backspace").press()).await?;
         }
+        let text = prepared.kept.clone() + &text;
         Ok((frame, prepared, text))
     }
 
@@ -217,6 +223,14 @@ impl Turn<'_> {
             Some(last) if let Some(focus) = self.focus(&last).await => (last, Some(focus)),
             _ => (frame, None),
         }
+    }
+
+    pub(super) async fn press_on(&mut self, target: Selector, chord: Chord) -> Result<Show> {
+        self.when_ready(&target, async |turn, located| {
+            turn.agent.tell(located.frame(), "focusOn", located.request()).await
+        })
+        .await?;
+        self.press(chord).await
     }
 
     pub(super) async fn press(&mut self, chord: Chord) -> Result<Show> {

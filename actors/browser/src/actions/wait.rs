@@ -6,8 +6,8 @@ use tokio::time::{Instant, sleep};
 
 use super::locate::Frames;
 use super::show::Show;
-use super::{Did, Turn, Wait};
-use crate::{Error, Result};
+use super::{Did, Presence, Turn, Wait};
+use crate::{Error, Result, Selector};
 
 impl Turn<'_> {
     pub(super) async fn wait(&mut self, Wait { time, text, text_gone }: Wait) -> Result<Show> {
@@ -32,6 +32,34 @@ impl Turn<'_> {
                     });
                 }
                 self.next_change(&self.top()).await?;
+            }
+        }
+        self.did = Some(Did::Waited(start.elapsed()));
+        Ok(Show::ChangesIfAny)
+    }
+
+    pub(super) async fn await_element(&mut self, target: Selector, presence: Presence) -> Result<Show> {
+        let (start, limit) = (Instant::now(), self.settings().timeout_action);
+        self.record_before().await?;
+        let sought = if matches!(presence, Presence::Visible | Presence::Hidden) {
+            target.clone().visible()
+        } else {
+            target.clone()
+        };
+        loop {
+            match self.locate(&sought).await {
+                Ok(_) if matches!(presence, Presence::Attached | Presence::Visible) => break,
+                Err(Error::NoMatch { .. } | Error::StaleRef { .. })
+                    if matches!(presence, Presence::Detached | Presence::Hidden) =>
+                {
+                    break;
+                }
+                Err(error) if !error.may_pass() => return Err(error),
+                _ if start.elapsed() >= limit => {
+                    let state = format!("{presence:?}").to_lowercase();
+                    return Err(Error::TimedOut { what: format!("{:?} was not {state}", target.to_string()), limit });
+                }
+                _ => self.next_change(&self.top()).await?,
             }
         }
         self.did = Some(Did::Waited(start.elapsed()));

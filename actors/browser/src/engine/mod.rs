@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::cdp::Commons;
 use self::input::{Input, Point};
+pub use self::rpc::lock;
 use crate::journal::Journal;
 use crate::routes::Overrides;
 use crate::state::Cookie;
@@ -292,6 +293,11 @@ pub async fn launch(settings: &Arc<Settings>, journal: &Journal, gate: SocketAdd
         EngineKind::WebKit => Box::new(webdriver::WebKit::launch(settings, journal, gate).await?),
         _ => Box::new(cdp::Chromium::launch(settings, journal, gate).await?),
     })
+}
+
+pub fn has_display() -> bool {
+    let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(target_os = "macos") || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(is_set)
 }
 
 fn decode_base64(data: &str) -> Result<Vec<u8>> {

@@ -151,3 +151,26 @@ pub enum Happening {
     /// One that has ended.
     Request(Box<Request>),
 }
+
+/// Something that went wrong in a page, for a client that wants to hear at once.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProblemKind {
+    ConsoleError,
+    Exception,
+    FailedRequest,
+}
+
+/// Called as the browser's events arrive, and so ahead of the reply to the call that caused them.
+pub struct Alarm(pub Box<dyn Fn(Problem) + Send + Sync>);
+
+impl fmt::Debug for Alarm {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Alarm")
+    }
+}

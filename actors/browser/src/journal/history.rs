@@ -30,6 +30,10 @@ impl<T> History<T> {
         full.into()
     }
 
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
     /// Entries with their numbers, from 1: all of them, or those of the current document.
     pub fn numbered(&self, all: bool) -> impl DoubleEndedIterator<Item = (usize, &T)> {
         let entries = self.entries.iter().enumerate().map(|(index, entry)| (self.dropped + index + 1, entry));

@@ -75,6 +75,7 @@ pub struct State {
     unreachable: Vec<(Destination, String)>,
     /// Those who hear of each console message and ended request. One that lags misses some.
     taps: Vec<mpsc::Sender<Happening>>,
+    pub alarm: Option<Alarm>,
     max_history: usize,
 }
 
@@ -184,6 +185,10 @@ impl State {
         self.tabs.iter().find_map(|tab| Some((&tab.id, tab.dialog.as_ref()?)))
     }
 
+    pub fn open_dialog(&self) -> Option<(TabId, Dialog)> {
+        self.dialog().map(|(tab, dialog)| (tab.clone(), dialog.clone()))
+    }
+
     pub fn tap(&mut self, tap: &mpsc::Sender<Happening>) {
         self.taps.retain(|known| !known.is_closed() && !known.same_channel(tap));
         self.taps.push(tap.clone());
@@ -193,6 +198,10 @@ impl State {
         self.unreachable.retain(|(known, _)| known != destination);
         self.unreachable.extend(failure.map(|reason| (destination.clone(), reason)));
         self.unreachable.drain(..self.unreachable.len().saturating_sub(MOST_UNREACHABLE));
+    }
+
+    pub fn latest_unreachable(&self) -> Option<String> {
+        self.unreachable.last().map(|(_, reason)| reason.clone())
     }
 
     /// The true reason for a failure, where the browser knows only that the gate gave it no connection.
@@ -224,6 +233,8 @@ impl State {
     pub fn log(&mut self, tab: &TabId, mut message: ConsoleMessage) {
         message.text = clip(&message.text, LONGEST_ENTRY).into_owned();
         if message.level() == Level::Error {
+            let kind = if message.kind == "exception" { ProblemKind::Exception } else { ProblemKind::ConsoleError };
+            self.alarm.iter().for_each(|alarm| alarm.0(Problem { kind, text: message.text.clone() }));
             self.report(Incident::ConsoleError(message.text.clone()));
         }
         self.announce(|| Some(Happening::Console(Instant::now(), message.clone())));
@@ -279,6 +290,8 @@ impl State {
         // The browser asks for an icon by itself.
         if let Some(request) = self.request_mut(tab, id).filter(|request| !request.url.ends_with("/favicon.ico")) {
             let (method, url) = (request.method.clone(), request.url.clone());
+            let problem = || Problem { kind: ProblemKind::FailedRequest, text: format!("{method} {url} {outcome}") };
+            self.alarm.iter().for_each(|alarm| alarm.0(problem()));
             self.report(Incident::RequestFailed { method, url, outcome });
         }
     }

@@ -41,6 +41,7 @@ const AGENT_MODULES: &[&str] = modules![
     "agent/drag",
     "agent/options",
     "agent/markdown",
+    "agent/extract",
     "agent/read",
     "agent/locators",
     "agent/highlight",

@@ -136,7 +136,7 @@ fn runtime() -> Runtime {
             let Some((pattern, text)) = pattern.as_ref().zip(arguments[2].as_string()) else {
                 return Some(arguments[2].clone());
             };
-            spend(pattern.find_iter(text).map(|found| replacement.len() * (1 + found.len() / 4)).sum())?;
+            pattern.find_iter(text).try_for_each(|found| spend(replacement.len() * (1 + found.len() / 4)))?;
             made(pattern.replace_all(text, replacement).into_owned())
         })
     }
@@ -197,14 +197,8 @@ mod tests {
     #[test]
     fn an_expression_that_would_exhaust_the_server_is_refused() {
         let swelling =
-            format!("{}price{}", "regex_replace('', 'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx', ".repeat(9), ")".repeat(9));
-        for source in [
-            "(".repeat(100),
-            "!".repeat(1999),
-            "[@,@]|".repeat(40) + "@",
-            swelling.replace("xxxx", "xxxxxxxxxxxxxxxx"),
-            "[?".into(),
-        ] {
+            format!("{}count{}", format!("regex_replace('', '{}', ", "x".repeat(450)).repeat(4), ")".repeat(4));
+        for source in ["(".repeat(100), "!".repeat(1999), "[@,@]|".repeat(40) + "@", swelling, "[?".into()] {
             assert!(matches!(search(&source), Err(Error::Query(_))), "{source}");
         }
     }

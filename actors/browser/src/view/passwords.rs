@@ -1,15 +1,19 @@
 //! Keeps typed passwords out of replies, wherever a page repeats them.
 
 use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 
 use url::form_urlencoded::byte_serialize;
+
+use crate::engine::lock;
 
 const MASK: &str = "••••••";
 const MOST_KEPT: usize = 32;
 const SHORTEST: usize = 4;
 
-#[derive(Debug, Default)]
-pub struct Passwords(VecDeque<Password>);
+/// Clones share what they know.
+#[derive(Clone, Debug, Default)]
+pub struct Passwords(Arc<Mutex<VecDeque<Password>>>);
 
 #[derive(Debug)]
 struct Password {
@@ -20,9 +24,10 @@ struct Password {
 }
 
 impl Passwords {
-    pub fn add(&mut self, password: &str) {
+    pub fn add(&self, password: &str) {
+        let mut kept = lock(&self.0);
         if password.len() < SHORTEST
-            || self.0.iter().any(|known| known.spellings.iter().any(|spelling| spelling == password))
+            || kept.iter().any(|known| known.spellings.iter().any(|spelling| spelling == password))
         {
             return;
         }
@@ -49,13 +54,13 @@ impl Passwords {
         ];
         spellings.dedup();
         let ordinary = password.len() < 6 || (password.len() < 12 && password.chars().all(char::is_alphabetic));
-        self.0.push_front(Password { spellings, ordinary });
-        self.0.truncate(MOST_KEPT);
+        kept.push_front(Password { spellings, ordinary });
+        kept.truncate(MOST_KEPT);
     }
 
     /// For data: addresses, requests, console messages and script results.
     pub fn mask_data(&self, text: String) -> String {
-        self.0.iter().fold(text, mask)
+        lock(&self.0).iter().fold(text, mask)
     }
 
     pub fn mask_json(&self, json: &mut serde_json::Value) {
@@ -70,7 +75,7 @@ impl Passwords {
 
     /// For a page's own words, where masking an ordinary word would garble labels and give the password away.
     pub fn mask_prose(&self, text: String) -> String {
-        self.0.iter().filter(|password| !password.ordinary).fold(text, mask)
+        lock(&self.0).iter().filter(|password| !password.ordinary).fold(text, mask)
     }
 }
 
@@ -96,7 +101,7 @@ mod tests {
 
     #[test]
     fn every_spelling_is_masked_and_refs_and_ordinary_words_are_not() {
-        let mut passwords = Passwords::default();
+        let passwords = Passwords::default();
         ["p@ss \"w0rd\"!", "admin", "e12345"].into_iter().for_each(|password| passwords.add(password));
         let data = r#"p@ss "w0rd"! p%40ss+%22w0rd%22%21 p%40ss%20%22w0rd%22! p@ss \"w0rd\"! admin"#;
         assert_eq!(passwords.mask_data(data.into()), [MASK; 5].join(" "));

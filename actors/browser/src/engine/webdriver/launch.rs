@@ -41,8 +41,7 @@ pub async fn start(settings: &Settings, folder: &Folder) -> Result<Processes> {
         || std::fs::create_dir(&configuration).and_then(|()| std::fs::create_dir(folder.path().join("downloads")));
     prepare().and_then(|()| std::fs::write(configuration.join("user-dirs.dirs"), downloads)).map_err(unable)?;
 
-    let has_display =
-        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    let has_display = crate::engine::has_display();
     let display = match which::which("Xvfb") {
         Ok(xvfb) if settings.headless || !has_display => Some(virtual_display(&xvfb, folder, &mut command).await?),
         _ if has_display => None,

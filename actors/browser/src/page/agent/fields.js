@@ -104,10 +104,10 @@ export function reachField({ target }) {
 }
 
 /**
- * Focuses a field with its content selected, so that typing replaces it.
- * @param {{ target: number, text: string }} request
+ * Focuses a field with its content selected, so that typing replaces it, or with the caret at its end.
+ * @param {{ target: number, text: string, appends: boolean }} request
  */
-export function prepareField({ target, text }) {
+export function prepareField({ target, text, appends }) {
   const { field, scrolled } = reachField({ target });
   if (field.matches('[readonly],[aria-readonly=true]')) throw new Fault('readOnly', { target: describe(field) });
   const input = field instanceof HTMLInputElement ? field : undefined;
@@ -123,6 +123,8 @@ export function prepareField({ target, text }) {
       throw new Fault('unfocusable', { target: described });
     if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
     else getSelection()?.selectAllChildren(field);
+ if (appends) getSelection()?.modify('move', 'forward', 'documentboundary');
+ if (appends && 'selectionStart' in field && field.selectionStart !== null) field.selectionStart = /** @type {HTMLInputElement} */ (field).value.length;
   }
   return {
     field: described,
@@ -130,6 +132,7 @@ export function prepareField({ target, text }) {
     password: isPassword(field),
     multiline: !input,
     empty: !contentOfField(field),
+ kept: appends ? contentOfField(field) : '',
     boxed: boxesFrom(field).length > 1,
   };
 }

@@ -5,8 +5,8 @@ import { aim, aimThrough, boxOf, landed, metrics, pointAt } from './aim.js';
 import { nextChange, watch } from './changes.js';
 import { learnControls } from './dom.js';
 import { dragByScript, dropOn, giveFiles, isDraggable } from './drag.js';
-import {
-  fileInput,
+import { extract } from './extract.js';
+import { fileInput,
   focusBox,
   focusOn,
   focused,
@@ -37,8 +37,7 @@ const OPERATIONS = {
   continueView,
   dragByScript,
   dropOn,
-  isDraggable,
-  fileInput,
+  isDraggable, extract, fileInput,
   findOption,
   focusBox,
   focusOn,

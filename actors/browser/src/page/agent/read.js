@@ -2,8 +2,9 @@
 
 import { modal } from './covers.js';
 import { isVisible } from './dom.js';
+import { inertCopy } from './extract.js';
 import { Writer } from './markdown.js';
-import { isPassword } from './names.js';
+
 import { attached } from './refs.js';
 import { roleOf } from './roles.js';
 import { inert } from './text.js';
@@ -19,21 +20,13 @@ function mainContent() {
   return mains.length === 1 ? mains[0] : (document.body ?? document.documentElement);
 }
 
-/** @param {Element} root */
-function markupOf(root) {
-  const copy = document.implementation.createHTMLDocument().importNode(root, true);
-  for (const noise of copy.querySelectorAll('script,style,noscript,template')) noise.remove();
-  for (const input of [copy, ...copy.querySelectorAll('input')]) if (isPassword(input)) input.removeAttribute('value');
-  return copy.outerHTML;
-}
-
 /**
  * @param {{ root?: number, format: 'markdown' | 'text' | 'html', everything?: boolean }} request
  */
 export function read({ root: ref, format, everything }) {
   const root = ref ? attached(ref) : everything ? document.documentElement : mainContent();
   const page = { title: inert(document.title), url: location.href };
-  if (format === 'html') return { ...page, blocks: [{ text: markupOf(root) }] };
+  if (format === 'html') return { ...page, blocks: [{ text: inertCopy(root, ['script', 'style', 'noscript', 'template']).outerHTML }] };
   const isSection = !!ref && roleOf(root) === 'heading';
   const writer = new Writer(
     format === 'text',

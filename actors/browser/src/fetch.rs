@@ -1,0 +1,62 @@
+//! An HTTP request with no browser, which goes through a gate as a browser's would.
+
+use std::error::Error as _;
+
+use reqwest::{Client, Method, Proxy};
+
+use crate::gate::Gate;
+use crate::journal::Journal;
+use crate::view::clip;
+use crate::{Did, Error, Response, Result, Settings};
+
+/// Of the body. The rest is not fetched.
+const MOST_READ: usize = 64 << 10;
+
+#[derive(Debug)]
+pub struct HttpRequest {
+    pub method: &'static str,
+    pub url: String,
+
+    pub headers: Vec<(String, String)>,
+    pub body: Option<String>,
+}
+
+impl HttpRequest {
+    pub async fn send(self, settings: &Settings) -> Result<Did> {
+        let url = crate::address::resolve(&self.url, "")?;
+        let journal = Journal::new(0);
+        let gate = Gate::open(settings.network.clone(), journal.clone()).await?;
+        let exchange = async {
+            let client = Client::builder()
+                .proxy(Proxy::all(format!("socks5h://{}", gate.address))?)
+                .tls_danger_accept_invalid_certs(settings.ignore_https_errors)
+                .user_agent(
+                    settings.persona.user_agent(None).unwrap_or(concat!("Troupe/", env!("CARGO_PKG_VERSION")).into()),
+                )
+                .timeout(settings.timeout_navigation)
+                .build()?;
+            let request = client.request(Method::from_bytes(self.method.as_bytes()).unwrap_or_default(), url.clone());
+            let request = self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+            let mut response = if let Some(body) = self.body { request.body(body) } else { request }.send().await?;
+            let mut body = Vec::new();
+            while body.len() < MOST_READ
+                && let Some(chunk) = response.chunk().await?
+            {
+                body.extend(chunk);
+            }
+            let status = response.status().as_u16();
+            reqwest::Result::Ok(Response {
+                url: response.url().to_string(),
+                status,
+                body: String::from_utf8_lossy(&body).into(),
+            })
+        };
+        exchange.await.map(Did::Responded).map_err(|error| {
+            let root = std::iter::successors(error.source(), |&cause| cause.source())
+                .last()
+                .map_or(error.to_string(), ToString::to_string);
+            let reason = journal.read(|state| state.latest_unreachable()).unwrap_or(root);
+            Error::Navigation { url: clip(url.as_str(), 300).into(), reason }
+        })
+    }
+}

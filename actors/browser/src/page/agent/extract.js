@@ -1,0 +1,56 @@
+// Parts of an element as they are: text, attributes and markup.
+
+import { isPassword } from './names.js';
+import { attached } from './refs.js';
+
+/**
+ * A copy that loads nothing, without the passwords that frameworks write into markup.
+ * @param {Element} root
+ * @param {string[]} without Names of elements, and "#comment".
+ */
+export function inertCopy(root, without) {
+  const copy = document.implementation.createHTMLDocument().importNode(root, true);
+  const walker = document.createTreeWalker(copy, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_COMMENT);
+  const unwanted = [];
+  while (walker.nextNode()) if (without.includes(walker.currentNode.nodeName.toLowerCase())) unwanted.push(walker.currentNode);
+  for (const node of unwanted) node.parentNode?.removeChild(node);
+  for (const input of [copy, ...copy.querySelectorAll('input')]) if (isPassword(input)) input.removeAttribute('value');
+  return copy;
+}
+
+/** @param {Element} root */
+function visibleTextNodes(root) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const lines = [];
+  while (walker.nextNode()) {
+    const { parentElement: parent, textContent } = walker.currentNode;
+    let holder = parent?.closest('select') ?? parent;
+    while (holder && getComputedStyle(holder).display === 'contents') holder = holder.parentElement;
+    if (textContent?.trim() && holder?.checkVisibility({ visibilityProperty: true })) lines.push(textContent.trim());
+  }
+  return lines.join('\n');
+}
+
+/**
+ * @param {{ target?: number, wanted: { part: 'address' | 'text' | 'textNodes' | 'innerHtml' }
+ *   | { part: 'attribute', detail: string } | { part: 'html', detail: { without: string[], minify: boolean } } }} request
+ */
+export function extract({ target, wanted }) {
+  const root = target ? attached(target) : (document.body ?? document.documentElement);
+  switch (wanted.part) {
+    case 'address':
+      return location.href;
+    case 'text':
+      return root instanceof HTMLElement ? root.innerText : (root.textContent ?? '');
+    case 'textNodes':
+      return visibleTextNodes(root);
+    case 'attribute':
+      return (isPassword(root) ? inertCopy(root, []) : root).getAttribute(wanted.detail) ?? 'null';
+    case 'innerHtml':
+      return inertCopy(root, []).innerHTML;
+    case 'html': {
+      const { outerHTML } = inertCopy(target ? root : document.documentElement, wanted.detail.without);
+      return wanted.detail.minify ? outerHTML.replace(/>\s+</g, '><') : outerHTML;
+    }
+  }
+}

@@ -1,0 +1,191 @@
+//! One tool call, from its arguments to its reply, for an MCP client or a program that embeds Troupe.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::Value;
+use tokio::sync::broadcast;
+use troupe_actors::metrics::Meters;
+use troupe_actors::pool::Report;
+use troupe_actors::registry::{Caller, CloseSession, Event, ListSessions, OpenSession, Submit, Subscribe};
+use troupe_actors::session::{Call, Pending, Request};
+use troupe_actors::{Refusal, SessionId};
+use troupe_browser::Reply;
+
+use crate::server::Server;
+use crate::tools::{Command, Invocation, status, words};
+
+pub type Events = broadcast::Receiver<Arc<Event>>;
+
+/// What a caller does while its call runs.
+pub trait Follower {
+    fn wants_events(&self) -> bool {
+        false
+    }
+
+    async fn follow(&self, mut pending: Pending, _events: Option<Events>) -> Result<Reply, Refusal> {
+        pending.reply().await
+    }
+}
+
+/// Only waits.
+impl Follower for () {}
+
+/// Records a call when it ends, which for a cancelled one is when it is dropped.
+struct Record<'a> {
+    meters: &'a Meters,
+    tool: &'static str,
+    session: Option<SessionId>,
+    start: Instant,
+    outcome: &'static str,
+}
+
+impl Drop for Record<'_> {
+    fn drop(&mut self) {
+        let (tool, took) = (self.tool, self.start.elapsed());
+        self.meters.tool_calls.with_label_values(&[tool, self.outcome]).inc();
+        self.meters.tool_seconds.with_label_values(&[tool]).observe(took.as_secs_f64());
+        let (session, duration) = (self.session.map(tracing::field::display), took.as_millis() as u64);
+        match self.outcome {
+            "ok" => tracing::info!(
+                method = "TOOL_CALL",
+                url = tool,
+                sessionId = session,
+                statusCode = 200,
+                duration,
+                "Tool execution completed successfully: {tool}"
+            ),
+            "error" => {
+                self.meters.errors.with_label_values(&["tool"]).inc();
+                tracing::warn!(
+                    method = "TOOL_CALL",
+                    url = tool,
+                    sessionId = session,
+                    statusCode = 500,
+                    duration,
+                    "Tool execution completed with error: {tool}"
+                );
+            }
+            _ => tracing::info!(
+                method = "TOOL_CALL",
+                url = tool,
+                sessionId = session,
+                duration,
+                "Tool execution cancelled: {tool}"
+            ),
+        }
+    }
+}
+
+/// Ends a new session if the reply that gives its id is never made, since nobody else could.
+struct Untold<'a> {
+    server: &'a Server,
+    caller: &'a Caller,
+    session: Option<SessionId>,
+}
+
+impl Drop for Untold<'_> {
+    fn drop(&mut self) {
+        if self.session.is_some() {
+            self.server.registry.do_send(CloseSession(self.caller.clone(), self.session));
+        }
+    }
+}
+
+fn plain(text: String, failed: bool) -> Reply {
+    Reply { text, failed, ..Reply::default() }
+}
+
+fn structured(json: Value) -> Reply {
+    Reply { text: json.to_string(), json: Some(json), ..Reply::default() }
+}
+
+impl Server {
+    /// None, if there is no such tool.
+    pub async fn call_tool(
+        &self,
+        caller: &Caller,
+        name: &str,
+        arguments: Value,
+        follower: &impl Follower,
+    ) -> Option<Reply> {
+        let tool = match self.catalog.find(name) {
+            Ok(tool) => tool,
+            Err(advice) => return advice.map(|advice| plain(advice, true)),
+        };
+        let mut record = Record {
+            meters: &self.meters,
+            tool: tool.name,
+            session: caller.connection,
+            start: Instant::now(),
+            outcome: "cancelled",
+        };
+        // Arguments are never logged: they hold what is typed.
+        tracing::info!(
+            method = "TOOL_CALL",
+            url = tool.name,
+            sessionId = record.session.map(tracing::field::display),
+            "Tool execution started: {}",
+            tool.name
+        );
+        let mut reply = match self.catalog.invoke(tool, arguments) {
+            Ok(invocation) => {
+                let executed = self.execute(caller, tool.name, invocation, follower).await;
+                executed.unwrap_or_else(|refusal| plain(words::refusal(&refusal), true))
+            }
+            Err(problem) => plain(problem, true),
+        };
+        if let Some(more) = reply.more.take() {
+            reply.text += &words::more(&reply.text, &more);
+        }
+        record.outcome = if reply.failed { "error" } else { "ok" };
+        Some(reply)
+    }
+
+    pub async fn execute(
+        &self,
+        caller: &Caller,
+        name: &'static str,
+        invocation: Invocation,
+        follower: &impl Follower,
+    ) -> Result<Reply, Refusal> {
+        let (Invocation { command, mut session, spot, mut preface }, registry) = (invocation, &self.registry);
+        let homeless = session.or(caller.connection).is_none() && caller.profile.is_none();
+        let text = match command {
+            Command::NewSession => words::new_session(registry.send(OpenSession(caller.clone())).await??),
+            Command::ListSessions => words::sessions(&registry.send(ListSessions(caller.clone())).await?),
+            Command::PoolStatus(pool) => {
+                return Ok(structured(status::report(&self.layout, &self.pools.send(Report).await?, pool)));
+            }
+            Command::Settings => {
+                let spot = spot.unwrap_or(self.layout.anywhere());
+                return Ok(structured(self.config.for_client(spot.pool, spot.instance)));
+            }
+            _ if homeless && !command.may_come_first() => return Ok(plain(self.catalog.needs_session(), true)),
+            Command::CloseSession => {
+                words::closed_session(registry.send(CloseSession(caller.clone(), session)).await??)
+            }
+            Command::Browser(request, voice) => {
+                let (mut untold, leaves_nothing) =
+                    (Untold { server: self, caller, session: None }, matches!(request, Request::Fetch(_)));
+                if homeless {
+                    let id = registry.send(OpenSession(caller.clone())).await??;
+                    preface.extend((!leaves_nothing).then(|| words::new_session(id)));
+                    (session, untold.session) = (Some(id), Some(id));
+                }
+                let events = if follower.wants_events() {
+                    Some(registry.send(Subscribe(caller.clone(), session)).await??)
+                } else {
+                    None
+                };
+                let (call, pending) = Call::new(name, request, words::of(preface, voice));
+                registry.do_send(Submit { caller: caller.clone(), session, spot, call });
+                let reply = follower.follow(pending, events).await?;
+                untold.session.take_if(|_| !leaves_nothing);
+                return Ok(reply);
+            }
+        };
+        preface.push(text);
+        Ok(plain(preface.join("\n"), false))
+    }
+}
