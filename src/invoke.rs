@@ -124,6 +124,7 @@ impl Server {
         tracing::info!(
             method = "TOOL_CALL",
             url = tool.name,
+            owner = caller.owner.name(),
             sessionId = record.session.map(tracing::field::display),
             "Tool execution started: {}",
             tool.name
@@ -133,7 +134,7 @@ impl Server {
                 let executed = self.execute(caller, tool.name, invocation, follower).await;
                 executed.unwrap_or_else(|refusal| plain(words::refusal(&refusal), true))
             }
-            Err(problem) => plain(problem, true),
+            Err(problem) => plain(self.secrets.mask(problem), true),
         };
         if let Some(more) = reply.more.take() {
             reply.text += &words::more(&reply.text, &more);

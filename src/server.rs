@@ -35,6 +35,7 @@ pub struct Server {
     pub metrics: Addr<Metrics>,
     pub meters: Meters,
     pub blobs: Blobs,
+    pub secrets: troupe_browser::Secrets,
     /// The requests that are being answered.
     pub requests: TaskTracker,
     /// Cancelled when a shutdown begins.
@@ -59,13 +60,14 @@ impl Server {
             tracing::warn!("Ignored {what} for {engine}, which cannot do that");
         }
         tokio::task::spawn_blocking(troupe_browser::sweep_abandoned_folders);
-        let workspace = config.workspace()?;
+        let (workspace, secrets) = (config.workspace()?, config.secrets()?);
         for (name, value) in [
             ("body_bytes", flags.limits.max_body_bytes.get()),
             ("history", settings.max_history),
             ("nesting", settings.max_nesting),
             ("slow_reader_ms", flags.limits.timeout_slow_reader.as_millis() as usize),
             ("tabs", settings.max_tabs),
+            ("rate", flags.limits.rate_limit.map_or(0, usize::from)),
         ] {
             meters.limit(name, value);
         }
@@ -88,6 +90,8 @@ impl Server {
             profiles: flags.data_dir().join("profiles"),
             meters: meters.clone(),
             limits: config.session_limits(),
+            secrets: secrets.clone(),
+            node: flags.http.node_id,
         };
         let ttl = Some(flags.http.session_ttl).filter(|ttl| shared && !ttl.is_zero());
         let registry = SessionRegistry::start(services, threads, flags.limits.max_sessions.get(), ttl);
@@ -100,6 +104,7 @@ impl Server {
             metrics,
             meters,
             blobs,
+            secrets,
             requests,
             stopping,
             pools,

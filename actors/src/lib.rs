@@ -11,6 +11,6 @@ pub mod session;
 pub mod store;
 mod threads;
 
-pub use ids::{Owner, SessionId};
+pub use ids::{NodeId, Owner, SessionId};
 pub use refusal::Refusal;
 pub use threads::Threads;

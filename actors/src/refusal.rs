@@ -14,6 +14,8 @@ pub enum Refusal {
     Busy { browsers: usize, waited: Duration },
     #[error("Pool '{pool}' is busy: no instance for this call came free in {} s (--timeout-queue). Try again later.", waited.as_secs_f32())]
     PoolBusy { pool: String, waited: Duration },
+    #[error("Your sessions have {0} browsers, which is the limit (--max-browsers-per-owner). Close one first.")]
+    OverQuota(usize),
     #[error("The call was stopped after {} s (--timeout-call).", .0.as_secs_f32())]
     Overdue(Duration),
     #[error("The browser crashed {crashes} times in a row. Try again in {} s.", pause.as_secs() + 1)]

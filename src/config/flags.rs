@@ -8,6 +8,7 @@ use clap::{Args, Parser, ValueEnum};
 use tracing::level_filters::LevelFilter;
 use troupe_actors::store::profiles::ProfileName;
 
+use super::access::Access;
 use super::browser::Browser;
 use super::values::{self, choice, millis, positive, some_millis};
 use crate::tools::{Capability, Selection, Vocabulary};
@@ -36,6 +37,8 @@ pub struct Flags {
     pub install_index: url::Url,
     #[command(flatten)]
     pub http: Http,
+    #[command(flatten)]
+    pub access: Access,
     #[command(flatten)]
     pub tools: Tools,
     #[command(flatten)]
@@ -72,6 +75,12 @@ pub struct Http {
     /// Names that clients may reach this server by, besides loopback ones. "*" allows any.
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub allowed_hosts: Vec<String>,
+    /// The address that clients use, with any path prefix, if a proxy stands in between.
+    #[arg(long, value_name = "URL", value_parser = values::web_address)]
+    pub public_url: Option<url::Url>,
+    /// This server's number among several, from 0 to 99, with which its session ids begin.
+    #[arg(long, value_name = "N")]
+    pub node_id: Option<troupe_actors::NodeId>,
     /// The port for /health, /ready and /metrics [default: the next port, or a free one]. 0 picks a free one.
     #[arg(long, value_name = "PORT")]
     pub monitor_port: Option<u16>,
@@ -122,9 +131,6 @@ pub struct Bridge {
     /// A header for that server, as "Name: value". May be repeated.
     #[arg(long, value_name = "HEADER", value_parser = values::header)]
     pub header: Vec<(String, String)>,
-    /// The bearer token that the bridge sends. Prefer TROUPE_TOKEN, since other users can see a command line.
-    #[arg(long, value_parser = values::line)]
-    pub token: Option<String>,
     /// How long a request waits for a server that is not there.
     #[arg(long, value_name = "MS", default_value = "20000", value_parser = millis)]
     pub timeout_reconnect: Duration,
@@ -150,6 +156,9 @@ pub struct Files {
     /// The folder in which clients may name files [default: over stdio, the working folder; over HTTP, none].
     #[arg(long, value_name = "DIR")]
     pub workspace: Option<PathBuf>,
+    /// A file of NAME=value lines. Typing a name types its value, which no reply shows.
+    #[arg(long, value_name = "FILE")]
+    pub secrets: Option<PathBuf>,
     /// The folder for named outputs and copies of downloads.
     #[arg(long, value_name = "DIR")]
     pub output_dir: Option<PathBuf>,
@@ -179,6 +188,12 @@ pub struct Limits {
     /// Browsers running at once [default: the pools' instances, or one for each 400 MB of memory].
     #[arg(long, value_name = "N")]
     pub max_browsers: Option<NonZeroUsize>,
+    /// Browsers that one owner may have at once.
+    #[arg(long, value_name = "N")]
+    pub max_browsers_per_owner: Option<NonZeroUsize>,
+    /// Requests that one owner may make in a minute, over HTTP.
+    #[arg(long, value_name = "N")]
+    pub rate_limit: Option<NonZeroUsize>,
     /// The time between checks that each browser still answers.
     #[arg(long, value_name = "MS", default_value = "20000", value_parser = some_millis)]
     pub health_interval: Duration,

@@ -1,5 +1,6 @@
 //! The effective settings: a flag, then a variable, then the configuration file, then the default.
 
+mod access;
 mod browser;
 mod flags;
 mod inherited;
@@ -22,12 +23,14 @@ use troupe_actors::session::Limits;
 use troupe_actors::store::Workspace;
 use troupe_actors::store::blobs::BlobSettings;
 use troupe_actors::store::profiles::Profile;
-use troupe_browser::{Home, Settings};
+use troupe_browser::{Home, Secrets, Settings};
 
+pub use self::access::Access;
 use self::browser::Surroundings;
 pub use self::flags::{Command, Flags};
 use self::pools::PoolConfig;
 use self::resolve::{Resolved, resolve};
+pub use self::sources::read_text;
 use self::sources::{Given, Scope, Variables};
 pub use self::values::{header as parse_header, line as parse_line};
 
@@ -157,6 +160,7 @@ impl Config {
             max_browsers: instances.count().min(limit.map_or(usize::MAX, usize::from)),
             default: self.pools.iter().position(|pool| pool.is_default).unwrap_or_default(),
             is_named: !self.pools.is_empty(),
+            per_owner: self.flags.limits.max_browsers_per_owner.map(usize::from),
             pools,
         })
     }
@@ -184,6 +188,21 @@ impl Config {
         state.profile.clone().map(Profile::Named).or(file.map(Profile::File))
     }
 
+    pub fn secrets(&self) -> Result<Secrets> {
+        let Some(path) = &self.flags.files.secrets else { return Ok(Secrets::default()) };
+        let text = read_text(path).context("--secrets")?;
+        let entry = |(line, pair): (usize, Option<(String, String)>)| {
+            // A quote that is left open would make a value of the first line alone, and leave the rest unmasked.
+            let is_whole = |(name, value): &(String, String)| {
+                !name.is_empty() && (!value.starts_with(['"', '\'']) || value[1..].contains(&value[..1]))
+            };
+            pair.filter(is_whole)
+                .with_context(|| format!("line {line} of --secrets {} is not NAME=value", path.display()))
+        };
+        let pairs: std::collections::BTreeMap<_, _> = sources::parse_dotenv(&text).map(entry).collect::<Result<_>>()?;
+        Ok(pairs.into_iter().collect())
+    }
+
     pub fn blobs(&self) -> BlobSettings {
         let files = &self.flags.files;
         let bytes = |megabytes: f64| (megabytes * f64::from(1 << 20)) as u64;
@@ -201,8 +220,12 @@ impl Config {
         let working = || working_folder().filter(|_| self.flags.http.port.is_none());
         let root = files.workspace.clone().or_else(working).or_else(|| files.output_dir.clone());
         let open = |root: PathBuf| {
-            Workspace::new(&root, files.output_dir.as_deref())
-                .with_context(|| format!("cannot use --workspace {} or --output-dir", root.display()))
+            Workspace::new(
+                &root,
+                files.output_dir.as_deref(),
+                files.workspace.is_some() || self.flags.http.port.is_none(),
+            )
+            .with_context(|| format!("cannot use --workspace {} or --output-dir", root.display()))
         };
         root.map(open).transpose()
     }

@@ -58,6 +58,23 @@ pub fn web_address(text: &str) -> Result<Url, String> {
     url.ok_or_else(|| "expected an address that begins with http:// or https://".into())
 }
 
+/// Kept as it is written, since tokens must match it exactly.
+pub fn issuer(text: &str) -> Result<String, String> {
+    let url = web_address(text)?;
+    let is_safe = url.scheme() == "https" || crate::transport::http::is_loopback(&url);
+    is_safe
+        .then(|| text.trim().to_owned())
+        .ok_or_else(|| "expected an https address, unless it is a loopback one".into())
+}
+
+pub fn addresses(text: &str) -> Result<ipnet::IpNet, String> {
+    let single = || text.trim().parse::<std::net::IpAddr>().map(ipnet::IpNet::from);
+    text.trim()
+        .parse()
+        .or_else(|_| single())
+        .map_err(|_| "expected an IP address, or a range such as 10.0.0.0/8".into())
+}
+
 /// What can stand in a header.
 pub fn line(text: &str) -> Result<String, String> {
     let is_plain = text.chars().all(|character| (' '..='~').contains(&character));

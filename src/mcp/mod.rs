@@ -102,7 +102,7 @@ impl Exchange<'_> {
     }
 
     async fn result(self) -> Result<Value, ErrorData> {
-        let instructions = self.server.catalog.instructions();
+        let instructions = || self.server.catalog.instructions(self.server.secrets.names());
         match self.request.method.as_str() {
             method if !self.era.has_method(method) => Err(self.no_such_method()),
             "initialize" => {
@@ -116,12 +116,12 @@ impl Exchange<'_> {
                     InitializeResult::new(self.capabilities())
                         .with_protocol_version(version)
                         .with_server_info(revision::identity())
-                        .with_instructions(instructions)
+                        .with_instructions(instructions())
                 ))
             }
             "server/discover" => {
                 let mut discovered = DiscoverResult::new(revision::supported(), self.capabilities());
-                discovered.instructions = Some(instructions.into());
+                discovered.instructions = Some(instructions());
                 Ok(json!(discovered))
             }
             "ping" => Ok(json!({})),

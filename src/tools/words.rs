@@ -297,6 +297,7 @@ fn notice(notice: &Notice) -> String {
                 Gap::Frozen => ("The page was frozen, so the browser was restarted. ".into(), Some(IN_PAGE.into())),
                 Gap::Idle => ("The session was parked while idle. ".into(), Some(IN_PAGE.into())),
                 Gap::Switched => ("The session moved to that engine. ".into(), Some(IN_PAGE.into())),
+                Gap::HandedOver => ("The profile was used on another node meanwhile. ".into(), Some(IN_PAGE.into())),
                 Gap::Moved => ("The session moved to that instance. ".into(), Some(IN_PAGE.into())),
                 Gap::OutOfMemory(limit) => (
                     format!("The browser took over {} MB (--max-browser-memory-mb) and was restarted. ", limit >> 20),

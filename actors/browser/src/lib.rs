@@ -48,3 +48,4 @@ pub use selector::{Selector, SelectorError};
 pub use settings::{EngineKind, Home, ImageResponses, Permission, Persona, Settings, Size, Wish};
 pub use state::{Cookie, SameSite, SavedState, SavedTab};
 pub use trace::Traced;
+pub use view::passwords::{Passwords, Secrets};

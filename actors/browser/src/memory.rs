@@ -80,11 +80,11 @@ pub struct Reply {
 
 impl Memory {
     /// A session's further browsers have a `rank` above 0, which keeps their refs and cursors apart.
-    pub fn new(max_reply_chars: usize, rank: u64) -> Self {
+    pub fn new(max_reply_chars: usize, rank: u64, passwords: Passwords) -> Self {
         Self {
             unused_ref: Arc::new(AtomicU64::new(1 + rank * REFS_PER_RANK)),
             pager: Pager::from(rank * REFS_PER_RANK),
-            passwords: Passwords::default(),
+            passwords,
             recent: VecDeque::new(),
             room: max_reply_chars - FOOTER,
             display: Display::default(),

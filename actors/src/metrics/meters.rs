@@ -72,7 +72,7 @@ impl Series {
                 &["tool", "outcome"],
             ),
             tool_seconds: add(&registry, HistogramVec::new(latency, &["tool"])),
-            errors: counters("errors_total", "Errors, by kind: protocol, tool or panic.", &["kind"]),
+            errors: counters("errors_total", "Errors, by kind: protocol, tool, auth or panic.", &["kind"]),
             streams: gauge("streams", "Open event streams."),
             sessions: gauge("sessions", "Sessions, with a browser or without."),
             browsers: gauge("browsers", "Browsers that sessions are using."),
@@ -98,7 +98,7 @@ impl Series {
             registry,
         };
         // A counter that starts at zero shows its first increase.
-        ["protocol", "tool", "panic"].iter().for_each(|kind| series.errors.with_label_values(&[kind]).reset());
+        ["protocol", "tool", "auth", "panic"].iter().for_each(|kind| series.errors.with_label_values(&[kind]).reset());
         ["ok", "failed"].iter().for_each(|outcome| series.launches.with_label_values(&[outcome]).reset());
         Arc::new(series)
     }

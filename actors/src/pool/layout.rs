@@ -12,6 +12,7 @@ pub struct Layout {
     pub is_named: bool,
     /// In all pools together.
     pub max_browsers: usize,
+    pub per_owner: Option<usize>,
 }
 
 #[derive(Debug)]

@@ -19,7 +19,7 @@ pub use self::layout::{Instance, Layout, Pool, Spot};
 pub use self::lease::Lease;
 use self::lease::{Spare, Tenure};
 use crate::metrics::Meters;
-use crate::{Owner, Threads};
+use crate::{Owner, Refusal, Threads};
 
 /// The next spare waits this long, so that its start does not slow the first page of the one just taken.
 const SPARE_DELAY: Duration = Duration::from_millis(150);
@@ -88,6 +88,7 @@ impl Pools {
         meters: Meters,
     ) -> Self {
         meters.limit("browsers", layout.max_browsers);
+        meters.limit("browsers_per_owner", layout.per_owner.unwrap_or_default());
         let pools = layout.pools.iter().enumerate();
         let slots = pools
             .flat_map(|(pool, spec)| (0..spec.instances.len()).map(move |id| Slot { pool, id, ..Slot::default() }))
@@ -181,10 +182,9 @@ impl Actor for Pools {
 
 /// Joins the queue. Dropping the receiver leaves it, and [`Review`] should follow.
 #[derive(Message)]
-#[rtype("Ticket")]
+#[rtype("Result<Ticket, Refusal>")]
 pub(crate) struct Acquire(pub Spot, pub Owner);
 
-#[derive(MessageResponse)]
 pub(crate) struct Ticket {
     pub lease: oneshot::Receiver<Lease>,
     /// The place in the pool's queue, from 1, if there is a wait.
@@ -192,15 +192,21 @@ pub(crate) struct Ticket {
 }
 
 impl Handler<Acquire> for Pools {
-    type Result = Ticket;
+    type Result = Result<Ticket, Refusal>;
 
-    fn handle(&mut self, Acquire(spot, owner): Acquire, context: &mut Context<Self>) -> Ticket {
+    fn handle(&mut self, Acquire(spot, owner): Acquire, context: &mut Context<Self>) -> Self::Result {
+        let held = self.count(|slot| slot.holder.as_ref().is_some_and(|(holder, _)| *holder == owner));
+        let awaited = self.waiters.iter().filter(|waiter| waiter.owner == owner && !waiter.lease.is_closed()).count();
+        if let Some(quota) = self.layout.per_owner.filter(|&quota| held + awaited >= quota) {
+            self.meters.hit("browsers_per_owner");
+            return Err(Refusal::OverQuota(quota));
+        }
         let (granted, lease) = oneshot::channel();
         self.waiters.push_back(Waiter { spot, owner, lease: granted });
         self.serve(context);
         let place =
             lease.is_empty().then(|| self.waiters.iter().filter(|waiter| waiter.spot.pool == spot.pool).count());
-        Ticket { lease, place }
+        Ok(Ticket { lease, place })
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 use actix::prelude::*;
 
 use super::{Caller, Connection, Outbox, SessionRegistry, Transport};
-use crate::{Refusal, SessionId};
+use crate::{Owner, Refusal, SessionId};
 
 impl SessionRegistry {
     /// The caller's connection, if it is open and theirs.
@@ -42,7 +42,7 @@ impl Handler<Connect> for SessionRegistry {
         _: &mut Context<Self>,
     ) -> Self::Result {
         self.admit()?;
-        let id = SessionId::random();
+        let id = SessionId::random(self.services.node);
         match profile.clone() {
             Some(profile) => drop(self.open_profile(&owner, profile)?),
             None => self.open(id, owner.clone(), Some(id), None),
@@ -172,5 +172,20 @@ impl Handler<Notify> for SessionRegistry {
 
     fn handle(&mut self, Notify(caller, message): Notify, _: &mut Context<Self>) {
         self.connection(&caller).and_then(|connection| connection.stream.as_ref()?.try_send(message).ok());
+    }
+}
+
+/// Ends the connections and sessions of an owner who is no longer let in.
+#[derive(Message)]
+#[rtype("()")]
+pub struct Expel(pub Owner);
+
+impl Handler<Expel> for SessionRegistry {
+    type Result = ();
+
+    fn handle(&mut self, Expel(owner): Expel, _: &mut Context<Self>) {
+        let own = self.connections.iter().filter(|(_, connection)| connection.owner == owner);
+        own.map(|(id, _)| *id).collect::<Vec<_>>().into_iter().for_each(|id| self.disconnect(id));
+        self.end(|_, session| session.owner == owner);
     }
 }

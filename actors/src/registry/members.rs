@@ -67,7 +67,8 @@ impl Session {
                 rank: self.members.len(),
                 announcer: self.announcer.clone(),
             };
-            let (window, services) = (Window::default(), services.clone());
+            let (window, services) =
+                (Window { passwords: services.secrets.clone().into(), ..Window::default() }, services.clone());
             let shown = window.clone();
             let actor =
                 BrowserActor::start_in_arbiter(threads.next(), move |_| BrowserActor::new(role, shown, services));

@@ -147,7 +147,7 @@ impl SessionRegistry {
             return Ok(*id);
         }
         self.admit()?;
-        let id = SessionId::random();
+        let id = SessionId::random(self.services.node);
         self.open(id, owner.clone(), None, Some(profile));
         Ok(id)
     }

@@ -74,7 +74,7 @@ impl Handler<OpenSession> for SessionRegistry {
         if caller.connection.is_some() && self.connection(&caller).is_none() {
             return Err(Refusal::UnknownSession);
         }
-        let id = SessionId::random();
+        let id = SessionId::random(self.services.node);
         self.open(id, caller.owner, caller.connection, None);
         Ok(id)
     }
@@ -129,7 +129,7 @@ impl Handler<ListSessions> for SessionRegistry {
             is_default: caller.connection == Some(id) || has_profile(session),
             profile: session.profile.clone(),
             age: session.created.elapsed(),
-            tab: session.foremost().and_then(|member| member.browser()?.tabs().into_iter().find(|tab| tab.current)),
+            tab: session.foremost().and_then(|member| member.window.tabs().into_iter().find(|tab| tab.current)),
         };
         let mut summaries: Vec<_> = self.sessions.iter().filter(|(_, session)| visible(session)).map(summary).collect();
         summaries.sort_by_key(|summary| std::cmp::Reverse(summary.age));

@@ -61,6 +61,8 @@ pub enum Gap {
     Moved,
     /// A call asked for another engine.
     Switched,
+    /// Another node asked for the profile.
+    HandedOver,
     /// It went over this many bytes.
     OutOfMemory(u64),
     Load,

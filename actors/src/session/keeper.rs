@@ -26,6 +26,8 @@ pub struct Keeper {
     shared: Rc<Shared>,
     /// The profile, until it has been opened.
     unopened: Option<PathBuf>,
+    /// Other nodes share the profile, and are asked for it.
+    is_shared: bool,
     recording: Option<AbortOnDropHandle<()>>,
 }
 
@@ -73,11 +75,12 @@ impl Ledger {
 }
 
 impl Keeper {
-    pub fn new(initial: SavedState, profile: Option<PathBuf>) -> Self {
+    pub fn new(initial: SavedState, profile: Option<PathBuf>, is_shared: bool) -> Self {
         let ledger = Mutex::new(Ledger { checkpoint: initial.into(), file: None, written: None });
         Self {
             shared: Rc::new(Shared { ledger, touched: Notify::new(), trouble: RefCell::new(None) }),
             unopened: profile,
+            is_shared,
             recording: None,
         }
     }
@@ -85,7 +88,8 @@ impl Keeper {
     /// Takes the profile's lock and reads it, the first time.
     pub async fn open(&mut self) -> Result<Option<Notice>, ProfileError> {
         let Some(path) = self.unopened.clone() else { return Ok(None) };
-        let Opened { file, state, set_aside } = off_thread(move || ProfileFile::open(&path)).await?;
+        let asks = self.is_shared;
+        let Opened { file, state, set_aside } = off_thread(move || ProfileFile::open(&path, asks)).await?;
         let mut ledger = self.shared.ledger.lock().await;
         ledger.file = Some(Arc::new(file.into()));
         if let Some(state) = state {
@@ -93,6 +97,15 @@ impl Keeper {
         }
         self.unopened = None;
         Ok(set_aside.map(Notice::SetAside))
+    }
+
+    /// Gives up the profile, which the next call opens anew.
+    pub async fn release(&mut self) {
+        let mut ledger = self.shared.ledger.lock().await;
+        if let Some(file) = ledger.file.take() {
+            self.unopened = Some(file.lock().await.path.clone());
+            ledger.written = None;
+        }
     }
 
     /// The browser may have changed, so a checkpoint follows shortly.

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use actix::prelude::*;
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
-use troupe_browser::{Action, Did, Memory, Observer, Outcome, Tabs};
+use troupe_browser::{Action, Did, Memory, Observer, Outcome, Passwords, Secrets, TabSummary, Tabs};
 
 pub use self::call::{Call, Circumstances, Gap, Notebook, Notice, Pending, Place, Request, Stage, Words};
 use self::worker::Worker;
@@ -23,7 +23,8 @@ use crate::metrics::{Counted, Meters};
 use crate::pool::{Layout, Pools, Spot};
 use crate::registry::Announcer;
 use crate::store::Files;
-use crate::{Owner, Refusal, SessionId};
+use crate::store::profiles::request_for;
+use crate::{NodeId, Owner, Refusal, SessionId};
 
 /// What all sessions share.
 #[derive(Clone)]
@@ -36,6 +37,9 @@ pub struct Services {
 
     pub meters: Meters,
     pub limits: Limits,
+    pub secrets: Secrets,
+    /// Given if other servers share the profiles, and hand them over on request.
+    pub node: Option<NodeId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +74,19 @@ pub(crate) struct Window {
     pub browser: watch::Sender<Option<Observer>>,
     /// The one that it holds, or last held.
     pub instance: watch::Sender<Option<usize>>,
+    pub passwords: Passwords,
+}
+
+impl Window {
+    /// With passwords masked.
+    pub fn tabs(&self) -> Vec<TabSummary> {
+        let masked = |tab: TabSummary| TabSummary {
+            title: self.passwords.mask_prose(tab.title),
+            url: self.passwords.mask_data(tab.url),
+            ..tab
+        };
+        self.browser.borrow().iter().flat_map(Observer::tabs).map(masked).collect()
+    }
 }
 
 enum Task {
@@ -77,6 +94,7 @@ enum Task {
     /// Clears away a browser that has died.
     Reap,
     Park(Gap),
+    HandOver,
     End(oneshot::Sender<()>),
 }
 
@@ -88,6 +106,7 @@ pub struct BrowserActor {
     interrupt: CancellationToken,
     /// The browser, as far as it can be seen without a turn.
     view: watch::Receiver<Option<Observer>>,
+    window: Window,
     ending: bool,
     idle_check: Option<SpawnHandle>,
     services: Services,
@@ -96,12 +115,13 @@ pub struct BrowserActor {
 impl BrowserActor {
     pub(crate) fn new(role: Role, window: Window, services: Services) -> Self {
         let watched = window.browser.subscribe();
-        let worker = Some(Box::new(Worker::new(role, window, services.clone())));
+        let worker = Some(Box::new(Worker::new(role, window.clone(), services.clone())));
         Self {
             worker,
             queue: VecDeque::new(),
             interrupt: CancellationToken::new(),
             view: watched,
+            window,
             ending: false,
             idle_check: None,
             services,
@@ -121,6 +141,7 @@ impl BrowserActor {
                 }
                 Task::Reap => worker.reap().await,
                 Task::Park(why) => worker.park(why).await,
+                Task::HandOver => worker.hand_over().await,
                 Task::End(done) => {
                     worker.end().await;
                     // The profile's lock goes first, for whoever is waiting on this.
@@ -186,6 +207,26 @@ impl BrowserActor {
 
 impl Actor for BrowserActor {
     type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        const HANDOVER_CHECK: Duration = Duration::from_millis(500);
+        let profile = self.worker.as_ref().and_then(|worker| worker.profile.as_deref());
+        let Some(request) = profile.filter(|_| self.services.node.is_some()).map(request_for) else { return };
+        context.run_interval(HANDOVER_CHECK, move |actor, context| {
+            let is_wanted = actix::fut::wrap_future(tokio::fs::try_exists(request.clone()));
+            // While it is being opened, the request is this node's own.
+            let holds = actor.window.browser.borrow().is_some() || actor.worker.is_some();
+            context.spawn(is_wanted.map(move |is_wanted, actor: &mut Self, context| {
+                if holds
+                    && matches!(is_wanted, Ok(true))
+                    && !actor.queue.iter().any(|task| matches!(task, Task::HandOver))
+                {
+                    actor.queue.push_front(Task::HandOver);
+                    actor.advance(context);
+                }
+            }));
+        });
+    }
 }
 
 impl Message for Call {
@@ -203,13 +244,15 @@ impl Handler<Call> for BrowserActor {
             _ if self.ending => return call.refuse(Refusal::UnknownSession),
             (Request::Close, _) => self.clear(),
             // Even a frozen page does not keep the list of tabs waiting.
-            (Request::Act(Action::Tabs(Tabs::List)), Some(observer)) if self.queue.is_empty() => {
-                let outcome = Outcome::from(Ok(Did::Listed(observer.tabs())));
+            (Request::Act(Action::Tabs(Tabs::List)), Some(_)) if self.queue.is_empty() => {
+                let outcome = Outcome::from(Ok(Did::Listed(self.window.tabs())));
                 let said = (call.words)(
                     &outcome,
                     Circumstances { notebook: &mut Notebook::default(), notices: Vec::new(), instance: None },
                 );
-                let _ = call.reply.send(Ok(Memory::new(limits.reply_chars, 0).reply(said, outcome)));
+                let _ = call
+                    .reply
+                    .send(Ok(Memory::new(limits.reply_chars, 0, self.window.passwords.clone()).reply(said, outcome)));
                 return;
             }
             _ => {}

@@ -82,7 +82,7 @@ impl Worker {
 
     async fn lease(&self, stage: &watch::Sender<Stage>) -> Result<Lease, Refusal> {
         let Services { pools, layout, meters, limits, .. } = &self.services;
-        let ticket = pools.send(Acquire(self.spot, self.owner.clone())).await?;
+        let ticket = pools.send(Acquire(self.spot, self.owner.clone())).await??;
         let _waiting = ticket.place.map(|place| {
             stage.send_replace(Stage::Waiting(place));
             (Waiting(pools), Counted::new(&meters.waiting))

@@ -37,7 +37,8 @@ impl Worker {
                 if self.profile.as_ref() == Some(&path) {
                     self.saved_on_request = Some(state);
                 } else {
-                    off_thread(move || ProfileFile::open(&path)?.file.write(&ProfileFile::encode(&state))).await?;
+                    off_thread(move || ProfileFile::open(&path, false)?.file.write(&ProfileFile::encode(&state)))
+                        .await?;
                 }
                 Ok(Ok(kept).into())
             }

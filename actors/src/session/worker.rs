@@ -63,8 +63,8 @@ impl Worker {
     ) -> Self {
         let initial_state = services.layout.instance(spot).initial_state.clone();
         Self {
-            keeper: Keeper::new(SavedState::clone(&initial_state), profile.clone()),
-            memory: Memory::new(services.limits.reply_chars, rank as u64),
+            keeper: Keeper::new(SavedState::clone(&initial_state), profile.clone(), services.node.is_some()),
+            memory: Memory::new(services.limits.reply_chars, rank as u64, window.passwords.clone()),
             files: services.files.of(owner.clone(), id),
             id,
             owner,
@@ -238,6 +238,12 @@ impl Worker {
             self.gap = why;
             self.save_and_close().await;
         }
+    }
+
+    /// Lets another node have the profile.
+    pub async fn hand_over(&mut self) {
+        self.park(Gap::HandedOver).await;
+        self.keeper.release().await;
     }
 
     /// A profile keeps its logins. Any other session starts afresh.

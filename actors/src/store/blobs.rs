@@ -149,7 +149,7 @@ impl Blobs {
             blob_id: format!(
                 "{SCHEME}{:010}-{}.{}",
                 created_at.as_second(),
-                digest(SessionId::random()),
+                digest(SessionId::random(None)),
                 extension.as_deref().unwrap_or("bin")
             ),
             mime_type: mime_type(&filename).into(),

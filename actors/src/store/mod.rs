@@ -100,7 +100,7 @@ impl FileStore for SessionFiles {
     async fn provide(&self, source: &FileSource, scratch: &Path) -> Result<PathBuf> {
         let failed = |error: std::io::Error| Error::File(format!("The file could not be prepared: {error}."));
         match source {
-            FileSource::Path(path) => match &self.files.workspace {
+            FileSource::Path(path) => match self.files.workspace.as_ref().filter(|workspace| workspace.is_readable) {
                 Some(workspace) => workspace.find(path),
                 None => Err(Error::File(
                     "This server has no --workspace, so it takes no paths. Send the file's content instead.".into(),

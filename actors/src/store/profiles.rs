@@ -19,6 +19,8 @@ use crate::Owner;
 const VERSION: u64 = 1;
 /// For a session of this server that is still saving on its way out.
 const HANDOVER: Duration = Duration::from_secs(5);
+/// For another node to finish its call, save, and let go.
+const HANDOVER_BETWEEN_NODES: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ProfileName(Arc<str>);
@@ -82,9 +84,14 @@ impl Profile {
                 format!("%{byte:02X}")
             }
         };
-        let folder = owner
-            .name()
-            .map_or("anonymous".into(), |name| format!("user-{}", name.bytes().map(escape).collect::<String>()));
+        // A folder's name has at most 255 bytes.
+        let folder = match owner.name().map(|name| (name, name.bytes().map(escape).collect::<String>())) {
+            None => "anonymous".into(),
+            Some((name, escaped)) if escaped.len() > 200 => {
+                format!("user~{:x}", <sha2::Sha256 as sha2::Digest>::digest(name))
+            }
+            Some((_, escaped)) => format!("user-{escaped}"),
+        };
         match self {
             Self::Named(name) => root.join(folder).join(format!("{name}.json")),
             Self::File(path) => path.clone(),
@@ -140,8 +147,13 @@ pub(crate) struct Opened {
 }
 
 impl ProfileFile {
-    pub fn open(path: &Path) -> Result<Opened, ProfileError> {
-        let file = Self { path: path.into(), _lock: lock(path)? };
+    /// With `asks`, another server that holds it is asked to let go.
+    pub fn open(path: &Path, asks: bool) -> Result<Opened, ProfileError> {
+        let locked = lock(path, asks);
+        if asks {
+            let _ = fs::remove_file(request_for(path));
+        }
+        let file = Self { path: path.into(), _lock: locked? };
         let leftovers = fs::read_dir(path.parent().unwrap_or(path)).into_iter().flatten().flatten();
         leftovers
             .filter(|entry| entry.file_name().to_string_lossy().starts_with(&partial_prefix(path)))
@@ -174,7 +186,12 @@ impl ProfileFile {
     }
 }
 
-fn lock(path: &Path) -> Result<File, ProfileError> {
+/// The file whose presence asks a profile's holder to let go.
+pub(crate) fn request_for(path: &Path) -> PathBuf {
+    path.with_added_extension("wanted")
+}
+
+fn lock(path: &Path, asks: bool) -> Result<File, ProfileError> {
     let failed = disk(path, "locked");
     path.parent().map_or(Ok(()), create_private).map_err(&failed)?;
     let options = File::options().read(true).write(true).create(true).truncate(false).mode(0o600).clone();
@@ -191,7 +208,12 @@ fn lock(path: &Path) -> Result<File, ProfileError> {
             Err(TryLockError::WouldBlock) => drop(lock.read_to_string(&mut holder)),
             Err(TryLockError::Error(error)) => return Err(failed(error)),
         }
-        if holder != us || start.elapsed() > HANDOVER {
+        let patience = match holder == us {
+            true => HANDOVER,
+            false if asks && File::create(request_for(path)).is_ok() => HANDOVER_BETWEEN_NODES,
+            false => Duration::ZERO,
+        };
+        if start.elapsed() >= patience {
             return Err(ProfileError::InUse {
                 path: path.into(),
                 holder: if holder == us { "another session of this server".into() } else { holder },

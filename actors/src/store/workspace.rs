@@ -9,15 +9,17 @@ use troupe_browser::{Error, Result};
 #[derive(Clone, Debug)]
 pub struct Workspace {
     root: PathBuf,
+    /// Clients may also name its files as input.
+    pub(super) is_readable: bool,
     /// Takes named outputs, and a copy of each download.
     output: Option<PathBuf>,
 }
 
 impl Workspace {
-    pub fn new(root: &Path, output: Option<&Path>) -> io::Result<Self> {
+    pub fn new(root: &Path, output: Option<&Path>, is_readable: bool) -> io::Result<Self> {
         let output =
             output.map(|output| fs::create_dir_all(output).and_then(|()| output.canonicalize())).transpose()?;
-        Ok(Self { root: root.canonicalize()?, output })
+        Ok(Self { root: root.canonicalize()?, output, is_readable })
     }
 
     /// Where a path leads once links are followed, if that is inside. It need not exist yet.

@@ -66,7 +66,7 @@ impl Upstream {
     pub fn new(flags: &Flags, given: &Url, outbox: mpsc::Sender<String>) -> Result<Self> {
         let mut headers =
             HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"))]);
-        if let Some(token) = &flags.bridge.token {
+        if let Some(token) = &flags.access.token {
             headers.insert(AUTHORIZATION, format!("Bearer {token}").try_into().context("--token")?);
         }
         for (name, value) in &flags.bridge.header {
@@ -80,8 +80,7 @@ impl Upstream {
         }
         // A redirect would take the headers elsewhere, and turn a POST into a GET.
         let client = Client::builder().default_headers(headers).redirect(reqwest::redirect::Policy::none());
-        let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
-        let client = if is_local { client.no_proxy() } else { client };
+        let client = if crate::transport::http::is_loopback(&url) { client.no_proxy() } else { client };
         let client = client.connect_timeout(CONNECT_LIMIT).read_timeout(SILENCE_LIMIT).build()?;
         let (session, opening, was_lost) = Default::default();
         Ok(Self { client, url, patience: flags.bridge.timeout_reconnect, outbox, session, opening, was_lost })

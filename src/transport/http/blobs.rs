@@ -5,9 +5,10 @@ use actix_web::http::header::{Charset, ContentDisposition, DispositionParam, Dis
 use actix_web::{HttpRequest, HttpResponse, web};
 use tokio_util::io::ReaderStream;
 
-use super::{Rejection, Shared, caller};
+use super::{Rejection, Shared, caller, charge};
 
 pub async fn get(server: Shared, request: HttpRequest, id: web::Path<String>) -> Result<HttpResponse, Rejection> {
+    charge(&request, 1)?;
     let missing = |reason: String| Rejection::new(StatusCode::NOT_FOUND, reason);
     let blob =
         server.blobs.find(&caller(&server, &request)?.owner, &id).await.map_err(|error| missing(error.to_string()))?;

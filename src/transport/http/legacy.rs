@@ -10,7 +10,7 @@ use tracing::Instrument;
 use troupe_actors::SessionId;
 use troupe_actors::registry::{Caller, Connect, Connected, Disconnect, Resume, Resumed, Transport};
 
-use super::{Rejection, Shared, caller, header, query, read_packet, stream};
+use super::{Rejection, Shared, caller, charge, header, query, read_packet, stream};
 use crate::mcp::{self, Peer};
 use crate::transport::STREAM_BACKLOG;
 
@@ -49,6 +49,7 @@ fn message_endpoint(request: &HttpRequest) -> String {
 pub async fn open(server: Shared, request: HttpRequest) -> Result<HttpResponse, Rejection> {
     let (endpoint, caller) = (request.path().to_owned(), caller(&server, &request)?);
     tracing::info!(endpoint, "SSE connection request received");
+    charge(&request, 1)?;
     let (outbox, inbox) = mpsc::channel(STREAM_BACKLOG);
     let connected = server
         .registry

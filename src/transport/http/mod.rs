@@ -1,8 +1,11 @@
 //! The HTTP server: its ports, routes and banner.
 
+mod banner;
 mod blobs;
 mod guard;
+mod identity;
 mod legacy;
+mod rejection;
 mod stream;
 mod streamable;
 mod trace;
@@ -12,21 +15,25 @@ use std::net::TcpListener;
 use std::sync::Arc;
 
 use actix_web::http::StatusCode;
-use actix_web::http::header::{CONTENT_LENGTH, ContentType};
+use actix_web::http::header::CONTENT_LENGTH;
 use actix_web::middleware::from_fn;
-use actix_web::{App, HttpRequest, HttpResponse, HttpServer, ResponseError, web};
+use actix_web::{App, HttpMessage, HttpRequest, HttpResponse, HttpServer, ResponseError, web};
 use anyhow::{Result, anyhow};
 use serde_json::json;
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tracing_actix_web::TracingLogger;
-use troupe_actors::Refusal;
+use troupe_actors::Owner;
 use troupe_actors::metrics::Listen;
-use troupe_actors::registry::{Caller, CountSessions};
+use troupe_actors::registry::{Caller, CountSessions, Expel};
 use troupe_actors::store::profiles::Profile;
 
 use self::guard::Hosts;
+pub use self::guard::is_loopback;
+use self::identity::{Identity, METADATA_PATH, Tokens};
+use self::rejection::Rejection;
 use crate::VERSION;
 use crate::config::Flags;
-use crate::mcp::envelope::{Packet, Response};
+use crate::mcp::envelope::{Message, Packet};
 use crate::server::Server;
 
 type Shared = web::Data<Server>;
@@ -72,42 +79,6 @@ fn listen(host: &str, port: u16, host_flag: &str, port_flag: &str) -> Result<Tcp
     Ok(listener)
 }
 
-/// An HTTP error with a JSON-RPC body.
-#[derive(Debug, thiserror::Error)]
-#[error("{status}")]
-struct Rejection {
-    status: StatusCode,
-    response: Box<Response>,
-}
-
-impl Rejection {
-    fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { status, response: Response::refusal(message).into() }
-    }
-}
-
-impl ResponseError for Rejection {
-    fn status_code(&self) -> StatusCode {
-        self.status
-    }
-
-    fn error_response(&self) -> HttpResponse {
-        HttpResponse::build(self.status).content_type(ContentType::json()).body(self.response.encode())
-    }
-}
-
-impl From<Refusal> for Rejection {
-    fn from(refusal: Refusal) -> Self {
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, refusal.to_string())
-    }
-}
-
-impl From<actix::MailboxError> for Rejection {
-    fn from(error: actix::MailboxError) -> Self {
-        Refusal::from(error).into()
-    }
-}
-
 fn header<'r>(request: &'r HttpRequest, name: &str) -> Option<&'r str> {
     request.headers().get(name)?.to_str().ok()
 }
@@ -133,14 +104,29 @@ async fn read_packet(server: &Server, request: &HttpRequest, body: web::Payload)
     let bytes = body.to_bytes_limited(limit).await.map_err(|_| too_large())?;
     let bytes = bytes
         .map_err(|error| Rejection::new(StatusCode::BAD_REQUEST, format!("The body could not be read: {error}")))?;
-    server.parse(&bytes).map_err(|response| Rejection { status: StatusCode::BAD_REQUEST, response })
+    let packet = server.parse(&bytes);
+    // A cancellation is never refused.
+    let requests = packet
+        .as_ref()
+        .map_or(1, |packet| packet.messages.iter().filter(|message| matches!(message, Message::Request(_))).count());
+    charge(request, requests)?;
+    packet.map_err(Rejection::bad_request)
+}
+
+fn owner(request: &HttpRequest) -> Result<Owner, Rejection> {
+    request.extensions().get().cloned().ok_or_else(|| Rejection::new(StatusCode::UNAUTHORIZED, "Unauthorized"))
+}
+
+fn charge(request: &HttpRequest, requests: usize) -> Result<(), Rejection> {
+    let owner = owner(request)?;
+    request.app_data::<web::Data<Identity>>().map_or(Ok(()), |identity| identity.charge(&owner, requests))
 }
 
 /// Who sends a request, and which profile it asks for.
 fn caller(server: &Server, request: &HttpRequest) -> Result<Caller, Rejection> {
     let named = query(request, "profile").map(|name| name.parse().map(Profile::Named)).transpose();
     let named = named.map_err(|reason| Rejection::new(StatusCode::BAD_REQUEST, format!("Bad Request: {reason}")))?;
-    Ok(Caller { profile: named.or_else(|| server.config.profile()), ..Caller::default() })
+    Ok(Caller { owner: owner(request)?, profile: named.or_else(|| server.config.profile()), connection: None })
 }
 
 async fn health(server: Shared) -> Result<HttpResponse, Rejection> {
@@ -158,8 +144,21 @@ pub async fn serve(
     signalled: impl Future<Output = ()>,
 ) -> Result<()> {
     let flags = &server.config.flags;
-    let banner = banner(main.local_addr()?, monitor.local_addr()?);
-    let hosts = web::Data::new(Hosts::new(&flags.http.allowed_hosts, main.local_addr()?));
+    let public = flags.http.public_url.as_ref();
+    let base = public.map_or(banner::url_of(main.local_addr()?), |url| url.as_str().trim_end_matches('/').into());
+    let identity = web::Data::new(Identity::new(&server, main.local_addr()?, &base)?);
+    let banner = banner::text(main.local_addr()?, monitor.local_addr()?, &base, &identity);
+    if let Some(tokens) = identity.tokens.clone().filter(|_| flags.access.token_file.is_some()) {
+        actix::spawn(reload_tokens(signal(SignalKind::hangup())?, tokens, server.clone()));
+    }
+    let names: Vec<_> = flags
+        .http
+        .allowed_hosts
+        .iter()
+        .cloned()
+        .chain(public.and_then(|url| url.host_str()).map(str::to_owned))
+        .collect();
+    let hosts = web::Data::new(Hosts::new(&names, main.local_addr()?));
     let monitor_hosts = Hosts::new(&flags.http.allowed_hosts, monitor.local_addr()?);
     server
         .metrics
@@ -171,19 +170,27 @@ pub async fn serve(
 
     let shared = Shared::from(server.clone());
     let app = move || {
-        App::new()
-            .app_data(shared.clone())
-            .app_data(hosts.clone())
-            .wrap(from_fn(guard::admit))
-            .wrap(TracingLogger::<trace::Requests>::new())
-            .service(web::resource("/health").get(health))
+        let guarded = web::scope("")
+            .wrap(from_fn(identity::authenticate))
             .service(web::resource("/blobs/{id}").get(blobs::get))
             .service(web::resource("/sse").get(legacy::open))
             .service(web::resource("/messages").post(legacy::post))
             .service(
                 web::resource(["/mcp", "/mcp/"]).get(streamable::get).post(streamable::post).delete(streamable::delete),
             )
-            .default_service(web::to(not_found))
+            .default_service(web::to(not_found));
+        App::new()
+            .app_data(shared.clone())
+            .app_data(hosts.clone())
+            .app_data(identity.clone())
+            .wrap(from_fn(guard::admit))
+            .wrap(TracingLogger::<trace::Requests>::new())
+            .service(web::resource("/health").get(health))
+            .service(
+                web::resource([METADATA_PATH.to_owned(), format!("{METADATA_PATH}/{{resource:.*}}")])
+                    .get(identity::metadata),
+            )
+            .service(guarded)
     };
     // Without half-closed connections, a client that has left is noticed at once.
     let http = HttpServer::new(app)
@@ -204,34 +211,14 @@ pub async fn serve(
     Ok(())
 }
 
-fn banner(main: std::net::SocketAddr, monitor: std::net::SocketAddr) -> String {
-    let url = |address: std::net::SocketAddr| {
-        if address.ip().is_unspecified() {
-            format!("http://localhost:{}", address.port())
-        } else {
-            format!("http://{address}")
+async fn reload_tokens(mut hangups: Signal, tokens: Arc<Tokens>, server: Arc<Server>) {
+    while hangups.recv().await.is_some() {
+        match tokens.reload() {
+            Ok(removed) => {
+                removed.into_iter().for_each(|owner| server.registry.do_send(Expel(owner)));
+                tracing::info!("Tokens reloaded");
+            }
+            Err(error) => tracing::error!(errorMessage = format!("{error:#}"), "Tokens not reloaded"),
         }
-    };
-    let (base, monitoring, port) = (url(main), url(monitor), monitor.port());
-    let reach = if main.ip().is_loopback() { " (localhost only)" } else { "" };
-    format!(
-        r#"Troupe
-Version: {VERSION}
-Listening: {main}{reach}
-
-Endpoints:
-  POST {base}/mcp       Streamable HTTP
-  GET  {base}/mcp       its event stream, or HTTP+SSE
-  GET  {base}/sse       HTTP+SSE
-  POST {base}/messages  its messages
-  GET  {base}/health
-
-Client configuration:
-  {{ "mcpServers": {{ "troupe": {{ "type": "http", "url": "{base}/mcp" }} }} }}
-
-Monitoring HTTP server listening on port {port}
-Health check: {monitoring}/health
-Metrics: {monitoring}/metrics
-"#
-    )
+    }
 }

@@ -24,7 +24,7 @@ const BEFORE_STREAMING: Duration = Duration::from_millis(300);
 fn era(request: &HttpRequest, message: Option<&Request>) -> Result<Era, Rejection> {
     Era::over_http(message, |name| request.headers().get(name).map(HeaderValue::as_bytes)).map_err(|error| {
         let id = message.map(|message| message.id.clone()).unwrap_or_default();
-        Rejection { status: StatusCode::BAD_REQUEST, response: Response { id, outcome: Err(error) }.into() }
+        Rejection::bad_request(Response { id, outcome: Err(error) })
     })
 }
 

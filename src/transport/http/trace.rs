@@ -6,6 +6,7 @@ use actix_web::dev::{ServiceRequest, ServiceResponse};
 use tracing::Span;
 use tracing_actix_web::{RequestId, RootSpanBuilder};
 
+use super::identity::Identity;
 use super::{Shared, header, query};
 
 const METHODS: [&str; 5] = ["GET", "POST", "DELETE", "HEAD", "OPTIONS"];
@@ -26,7 +27,10 @@ impl RootSpanBuilder for Requests {
         let session = query(request, "sessionId").map(|id| format!("{id:.40}"));
         let url = session.as_ref().map_or_else(|| path.clone(), |id| format!("{path}?sessionId={id}"));
         let (accept, content_type) = (header(request, "Accept"), header(request, "Content-Type"));
-        let client = request.peer_addr().map(|peer| tracing::field::display(peer.ip()));
+        let client = request
+            .app_data::<actix_web::web::Data<Identity>>()
+            .and_then(|identity| identity.client_address(request))
+            .map(tracing::field::display);
         span.in_scope(|| {
             tracing::info!(method = %request.method(), path, url, query.sessionId = session, headers.accept = accept, headers.contentType = content_type, clientIp = client, "Incoming request");
         });

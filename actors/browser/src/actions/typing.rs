@@ -110,7 +110,8 @@ impl Turn<'_> {
 
     /// Replaces the field's content, and returns the text that it should now hold.
     pub(super) async fn enter_text(&mut self, typing: &Typing) -> Result<(Frame, Prepared, String)> {
-        let mut text = typing.text.replace("\r\n", "\n");
+        let secret = self.memory.passwords.secret(&typing.text);
+        let mut text = secret.as_ref().unwrap_or(&typing.text).replace("\r\n", "\n");
         // Only fields that take a value whole need to see it, and theirs are short.
         let whole = clip(&text, 100).into_owned();
         let prepare = async |turn: &mut Self, located: &Located| {
@@ -133,7 +134,8 @@ impl Turn<'_> {
             self.click(Selector::of_ref(target.number).into()).await?;
             prepared = self.when_ready(&typing.target, prepare).await;
         }
-        let (frame, prepared) = prepared?;
+        let (frame, mut prepared) = prepared?;
+        prepared.password |= secret.is_some();
         self.browser.typed_in = Some(frame.clone());
         if prepared.password {
             self.memory.passwords.add(&text);

@@ -1,4 +1,4 @@
-//! Keeps typed passwords out of replies, wherever a page repeats them.
+//! Keeps typed passwords and the operator's secrets out of replies, wherever a page repeats them.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -11,26 +11,51 @@ const MASK: &str = "••••••";
 const MOST_KEPT: usize = 32;
 const SHORTEST: usize = 4;
 
-/// Clones share what they know.
-#[derive(Clone, Debug, Default)]
-pub struct Passwords(Arc<Mutex<VecDeque<Password>>>);
+/// Values that a client can have typed by their names, and never sees.
+#[derive(Clone, Default)]
+pub struct Secrets(Arc<[(String, Password)]>);
 
-#[derive(Debug)]
+impl FromIterator<(String, String)> for Secrets {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Self {
+        let mut secrets: Vec<_> = pairs.into_iter().filter(|(_, value)| !value.is_empty()).collect();
+        // One may hold another.
+        secrets.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
+        Self(secrets.into_iter().map(|(name, value)| (name, Password::new(&value))).collect())
+    }
+}
+
+impl Secrets {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| name.as_str())
+    }
+
+    pub fn mask(&self, text: String) -> String {
+        self.0.iter().map(|(_, secret)| secret).fold(text, mask)
+    }
+}
+
+/// Clones share what they know.
+#[derive(Clone, Default)]
+pub struct Passwords {
+    typed: Arc<Mutex<VecDeque<Password>>>,
+    secrets: Secrets,
+}
+
+impl std::fmt::Debug for Passwords {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(MASK)
+    }
+}
+
 struct Password {
-    /// As typed, and as forms, addresses, HTML and JSON write it.
+    /// As forms, addresses, HTML and JSON write it, and last, as it is typed.
     spellings: Vec<String>,
     /// It could be an ordinary word of a page, such as "admin".
     ordinary: bool,
 }
 
-impl Passwords {
-    pub fn add(&self, password: &str) {
-        let mut kept = lock(&self.0);
-        if password.len() < SHORTEST
-            || kept.iter().any(|known| known.spellings.iter().any(|spelling| spelling == password))
-        {
-            return;
-        }
+impl Password {
+    fn new(password: &str) -> Self {
         let form: String = byte_serialize(password.as_bytes()).collect();
         let json = serde_json::Value::from(password).to_string();
         let keeping = |kept: &str| {
@@ -50,23 +75,47 @@ impl Passwords {
             component,
             address,
             form,
+            password.split_whitespace().collect::<Vec<_>>().join(" "),
             password.to_owned(),
         ];
+        spellings.retain(|spelling| !spelling.is_empty());
         spellings.dedup();
         let ordinary = password.len() < 6 || (password.len() < 12 && password.chars().all(char::is_alphabetic));
-        kept.push_front(Password { spellings, ordinary });
-        kept.truncate(MOST_KEPT);
+        Self { spellings, ordinary }
+    }
+}
+
+impl From<Secrets> for Passwords {
+    fn from(secrets: Secrets) -> Self {
+        Self { secrets, ..Self::default() }
+    }
+}
+
+impl Passwords {
+    pub fn add(&self, password: &str) {
+        let mut typed = lock(&self.typed);
+        if password.len() >= SHORTEST
+            && typed.iter().all(|known| known.spellings.iter().all(|spelling| spelling != password))
+        {
+            typed.push_front(Password::new(password));
+            typed.truncate(MOST_KEPT);
+        }
+    }
+
+    pub(crate) fn secret(&self, name: &str) -> Option<String> {
+        self.secrets.0.iter().find(|(known, _)| known == name.trim())?.1.spellings.last().cloned()
     }
 
     /// For data: addresses, requests, console messages and script results.
     pub fn mask_data(&self, text: String) -> String {
-        lock(&self.0).iter().fold(text, mask)
+        lock(&self.typed).iter().fold(self.secrets.mask(text), mask)
     }
 
     pub fn mask_json(&self, json: &mut serde_json::Value) {
         use serde_json::Value;
         match json {
             Value::String(text) => *text = self.mask_prose(std::mem::take(text)),
+            Value::Number(number) if self.secrets.mask(number.to_string()) == MASK => *json = MASK.into(),
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
             Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_json(field)),
             _ => {}
@@ -75,7 +124,7 @@ impl Passwords {
 
     /// For a page's own words, where masking an ordinary word would garble labels and give the password away.
     pub fn mask_prose(&self, text: String) -> String {
-        lock(&self.0).iter().filter(|password| !password.ordinary).fold(text, mask)
+        lock(&self.typed).iter().filter(|password| !password.ordinary).fold(self.secrets.mask(text), mask)
     }
 }
 
@@ -90,7 +139,10 @@ fn mask(text: String, password: &Password) -> String {
             let in_ref = done
                 .trim_end_matches(|character: char| character == 'e' || character.is_ascii_digit())
                 .ends_with("[ref=");
-            done + if in_ref { spelling } else { MASK } + piece
+            // So short a value is part of many a word and number by chance.
+            let in_word = spelling.len() < SHORTEST
+                && (done.ends_with(char::is_alphanumeric) || piece.starts_with(char::is_alphanumeric));
+            done + if in_ref || in_word { spelling } else { MASK } + piece
         })
     })
 }
@@ -107,5 +159,14 @@ mod tests {
         assert_eq!(passwords.mask_data(data.into()), [MASK; 5].join(" "));
         assert_eq!(passwords.mask_data("p@ss%20%22w0rd%22! p@ss &quot;w0rd&quot;!".into()), [MASK; 2].join(" "));
         assert_eq!(passwords.mask_prose("admin e12345 [ref=e12345]".into()), format!("admin {MASK} [ref=e12345]"));
+    }
+
+    #[test]
+    fn secrets_are_masked_however_short_or_ordinary() {
+        let secrets = [("A", "e2"), ("B", "admin"), ("C", "admin-key"), ("D", "")]
+            .map(|(name, value)| (name.into(), value.into()));
+        let masked =
+            Passwords::from(Secrets::from_iter(secrets)).mask_prose("e2 [ref=e2] phase2 e21 admin admin-key".into());
+        assert_eq!(masked, format!("{MASK} [ref=e2] phase2 e21 {MASK} {MASK}"));
     }
 }

@@ -12,7 +12,8 @@ export function inertCopy(root, without) {
   const copy = document.implementation.createHTMLDocument().importNode(root, true);
   const walker = document.createTreeWalker(copy, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_COMMENT);
   const unwanted = [];
-  while (walker.nextNode()) if (without.includes(walker.currentNode.nodeName.toLowerCase())) unwanted.push(walker.currentNode);
+  while (walker.nextNode())
+    if (without.includes(walker.currentNode.nodeName.toLowerCase())) unwanted.push(walker.currentNode);
   for (const node of unwanted) node.parentNode?.removeChild(node);
   for (const input of [copy, ...copy.querySelectorAll('input')]) if (isPassword(input)) input.removeAttribute('value');
   return copy;

@@ -123,8 +123,9 @@ export function prepareField({ target, text, appends }) {
       throw new Fault('unfocusable', { target: described });
     if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
     else getSelection()?.selectAllChildren(field);
- if (appends) getSelection()?.modify('move', 'forward', 'documentboundary');
- if (appends && 'selectionStart' in field && field.selectionStart !== null) field.selectionStart = /** @type {HTMLInputElement} */ (field).value.length;
+    if (appends) getSelection()?.modify('move', 'forward', 'documentboundary');
+    if (appends && 'selectionStart' in field && field.selectionStart !== null)
+      field.selectionStart = /** @type {HTMLInputElement} */ (field).value.length;
   }
   return {
     field: described,
@@ -132,7 +133,7 @@ export function prepareField({ target, text, appends }) {
     password: isPassword(field),
     multiline: !input,
     empty: !contentOfField(field),
- kept: appends ? contentOfField(field) : '',
+    kept: appends ? contentOfField(field) : '',
     boxed: boxesFrom(field).length > 1,
   };
 }

@@ -6,7 +6,8 @@ import { nextChange, watch } from './changes.js';
 import { learnControls } from './dom.js';
 import { dragByScript, dropOn, giveFiles, isDraggable } from './drag.js';
 import { extract } from './extract.js';
-import { fileInput,
+import {
+  fileInput,
   focusBox,
   focusOn,
   focused,
@@ -37,7 +38,9 @@ const OPERATIONS = {
   continueView,
   dragByScript,
   dropOn,
-  isDraggable, extract, fileInput,
+  isDraggable,
+  extract,
+  fileInput,
   findOption,
   focusBox,
   focusOn,

@@ -26,7 +26,8 @@ function mainContent() {
 export function read({ root: ref, format, everything }) {
   const root = ref ? attached(ref) : everything ? document.documentElement : mainContent();
   const page = { title: inert(document.title), url: location.href };
-  if (format === 'html') return { ...page, blocks: [{ text: inertCopy(root, ['script', 'style', 'noscript', 'template']).outerHTML }] };
+  if (format === 'html')
+    return { ...page, blocks: [{ text: inertCopy(root, ['script', 'style', 'noscript', 'template']).outerHTML }] };
   const isSection = !!ref && roleOf(root) === 'heading';
   const writer = new Writer(
     format === 'text',

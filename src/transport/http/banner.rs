@@ -1,0 +1,43 @@
+//! What the server prints once it listens.
+
+use std::net::SocketAddr;
+
+use super::identity::Identity;
+use crate::VERSION;
+
+pub fn url_of(address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        format!("http://localhost:{}", address.port())
+    } else {
+        format!("http://{address}")
+    }
+}
+
+pub fn text(main: SocketAddr, monitor: SocketAddr, base: &str, identity: &Identity) -> String {
+    let (monitoring, port) = (url_of(monitor), monitor.port());
+    let reach = if main.ip().is_loopback() { " (localhost only)" } else { "" };
+    let headers = if identity.tokens.is_some() { r#", "headers": { "Authorization": "Bearer TOKEN" }"# } else { "" };
+    let token = identity.generated.as_ref().map_or(String::new(), |token| {
+        format!("\nThis address is open to the network, so clients need a token. Set TROUPE_TOKEN for one that lasts.\nToken: {token}\n")
+    });
+    format!(
+        r#"Troupe
+Version: {VERSION}
+Listening: {main}{reach}
+{token}
+Endpoints:
+  POST {base}/mcp       Streamable HTTP
+  GET  {base}/mcp       its event stream, or HTTP+SSE
+  GET  {base}/sse       HTTP+SSE
+  POST {base}/messages  its messages
+  GET  {base}/health
+
+Client configuration:
+  {{ "mcpServers": {{ "troupe": {{ "type": "http", "url": "{base}/mcp"{headers} }} }} }}
+
+Monitoring HTTP server listening on port {port}
+Health check: {monitoring}/health
+Metrics: {monitoring}/metrics
+"#
+    )
+}

@@ -1,0 +1,56 @@
+//! An HTTP error with a JSON-RPC body.
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::{ContentType, HeaderName};
+use actix_web::{HttpResponse, ResponseError};
+use troupe_actors::Refusal;
+
+use crate::mcp::envelope::Response;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{status}")]
+pub struct Rejection {
+    status: StatusCode,
+    response: Box<Response>,
+    header: Option<(HeaderName, String)>,
+}
+
+impl Rejection {
+    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, response: Response::refusal(message).into(), header: None }
+    }
+
+    pub fn bad_request(response: impl Into<Box<Response>>) -> Self {
+        Self { status: StatusCode::BAD_REQUEST, response: response.into(), header: None }
+    }
+
+    pub fn with(self, name: HeaderName, value: String) -> Self {
+        Self { header: Some((name, value)), ..self }
+    }
+}
+
+impl ResponseError for Rejection {
+    fn status_code(&self) -> StatusCode {
+        self.status
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        let mut response = HttpResponse::build(self.status);
+        if let Some(header) = self.header.clone() {
+            response.insert_header(header);
+        }
+        response.content_type(ContentType::json()).body(self.response.encode())
+    }
+}
+
+impl From<Refusal> for Rejection {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, refusal.to_string())
+    }
+}
+
+impl From<actix::MailboxError> for Rejection {
+    fn from(error: actix::MailboxError) -> Self {
+        Refusal::from(error).into()
+    }
+}
