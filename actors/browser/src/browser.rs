@@ -5,10 +5,10 @@ use std::sync::Arc;
 use crate::actions::{Action, Outcome, TabSummary, Turn, Unfinished};
 use crate::engine::{self, Capture, Engine, Frame, TabId, World};
 use crate::gate::Gate;
-use crate::journal::{Alarm, Journal, Problem};
+use crate::journal::{Alarm, Journal, Problem, State};
 use crate::view::clip;
 use crate::view::lines::Line;
-use crate::{ImageFormat, Memory, Point, Result, Settings};
+use crate::{Error, ImageFormat, Memory, Point, Result, Settings};
 
 pub struct Browser {
     pub(crate) engine: Arc<dyn Engine>,
@@ -50,7 +50,19 @@ impl Browser {
         let gate = Gate::open(settings.network.clone(), journal.clone()).await?;
         let engine: Arc<dyn Engine> = engine::launch(&settings, &journal, gate.address).await?.into();
         let tab = tokio::sync::watch::Sender::new(engine.open_tab(None).await?);
-        journal.write(|state| state.incidents.clear());
+        // An administrator's policy, or another version, can overrule a browser's proxy settings.
+        if settings.network.is_strict() {
+            let knock = format!("fetch('http://{}/', {{ mode: 'no-cors' }}).then(() => '', () => '')", gate.address);
+            let top = tab.borrow().top();
+            let _ = tokio::time::timeout(settings.timeout_navigation, engine.evaluate(&top, World::Page, &knock)).await;
+            if !journal.read(|state| state.uses_gate) {
+                engine.close().await;
+                return Err(Error::Launch(
+                    "it ignores its proxy settings, so it cannot be held to the network policy.".into(),
+                ));
+            }
+        }
+        journal.write(State::forget_the_start);
         Ok(Self {
             engine,
             journal,

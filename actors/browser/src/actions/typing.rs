@@ -195,6 +195,8 @@ impl Turn<'_> {
             return Ok(());
         }
         let holds = if prepared.password {
+            // What is left of it is as secret as the whole.
+            self.memory.passwords.add(&value);
             format!("{} characters", value.chars().count())
         } else {
             format!("{:?}", inert(&clip(&value, 200)))

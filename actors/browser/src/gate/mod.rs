@@ -120,7 +120,8 @@ async fn pass(mut browser: TcpStream, network: Arc<Network>, journal: Journal) -
         return Ok(());
     }
     let destination = timeout(HANDSHAKE_LIMIT, read_request(&mut browser)).await??;
-    let proxy = network.proxy.as_ref().filter(|proxy| proxy.serves(&destination));
+    let is_knock = Destination::of(&format!("http://{}", browser.local_addr()?)).as_ref() == Some(&destination);
+    let proxy = network.proxy.as_ref().filter(|proxy| !is_knock && proxy.serves(&destination));
     let record =
         |failure: Option<&String>| journal.write(|state| state.note_connection(&destination, failure.cloned()));
     let reached = reach(&destination, &network.policy, proxy).await;

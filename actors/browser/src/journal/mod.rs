@@ -73,6 +73,8 @@ pub struct State {
     pub dropped: u64,
     /// Why the latest connections to some places failed, the newest last.
     unreachable: Vec<(Destination, String)>,
+    /// A connection has come through the gate.
+    pub uses_gate: bool,
     /// Those who hear of each console message and ended request. One that lags misses some.
     taps: Vec<mpsc::Sender<Happening>>,
     pub alarm: Option<Alarm>,
@@ -189,12 +191,23 @@ impl State {
         self.dialog().map(|(tab, dialog)| (tab.clone(), dialog.clone()))
     }
 
+    /// What happened before the session had the browser is none of its business.
+    pub fn forget_the_start(&mut self) {
+        self.incidents.clear();
+        self.unreachable.clear();
+        for tab in &mut self.tabs {
+            tab.console.clear();
+            tab.requests.clear();
+        }
+    }
+
     pub fn tap(&mut self, tap: &mpsc::Sender<Happening>) {
         self.taps.retain(|known| !known.is_closed() && !known.same_channel(tap));
         self.taps.push(tap.clone());
     }
 
     pub fn note_connection(&mut self, destination: &Destination, failure: Option<String>) {
+        self.uses_gate = true;
         self.unreachable.retain(|(known, _)| known != destination);
         self.unreachable.extend(failure.map(|reason| (destination.clone(), reason)));
         self.unreachable.drain(..self.unreachable.len().saturating_sub(MOST_UNREACHABLE));

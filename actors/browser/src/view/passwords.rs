@@ -128,7 +128,13 @@ impl Passwords {
     }
 }
 
-fn mask(text: String, password: &Password) -> String {
+/// Also the start of one, where a long text was clipped.
+fn mask(mut text: String, password: &Password) -> String {
+    if let Some(typed) = password.spellings.last().filter(|_| text.contains('…')) {
+        for (end, _) in typed.char_indices().skip(SHORTEST).take(500) {
+            text = text.replace(&format!("{}…", &typed[..end]), &format!("{MASK}…"));
+        }
+    }
     password.spellings.iter().fold(text, |text, spelling| {
         if !text.contains(spelling) {
             return text;
@@ -165,8 +171,8 @@ mod tests {
     fn secrets_are_masked_however_short_or_ordinary() {
         let secrets = [("A", "e2"), ("B", "admin"), ("C", "admin-key"), ("D", "")]
             .map(|(name, value)| (name.into(), value.into()));
-        let masked =
-            Passwords::from(Secrets::from_iter(secrets)).mask_prose("e2 [ref=e2] phase2 e21 admin admin-key".into());
-        assert_eq!(masked, format!("{MASK} [ref=e2] phase2 e21 {MASK} {MASK}"));
+        let masked = Passwords::from(Secrets::from_iter(secrets))
+            .mask_prose("e2 [ref=e2] phase2 e21 admin admin-key admin-k…".into());
+        assert_eq!(masked, format!("{MASK} [ref=e2] phase2 e21 {MASK} {MASK} {MASK}…"));
     }
 }

@@ -45,15 +45,14 @@ impl WebKit {
         let processes = launch::start(settings, &folder).await?;
         let timeouts = json!({ "pageLoad": settings.timeout_navigation.as_millis(), "script": SCRIPT_LIMIT_MS });
         // With any other strategy, the driver can wait for ever on a page that has already loaded.
-        let mut capabilities = json!({
+        // The capability for a SOCKS proxy is accepted, and has no effect.
+        let agent = settings.persona.user_agent(None).map(|agent| format!("--user-agent={agent}"));
+        let arguments: Vec<_> =
+            ["--automation".into(), format!("--proxy=socks5://{gate}")].into_iter().chain(agent).collect();
+        let capabilities = json!({
             "unhandledPromptBehavior": "ignore", "pageLoadStrategy": "none", "timeouts": timeouts,
-            "acceptInsecureCerts": settings.ignore_https_errors,
-            "proxy": { "proxyType": "manual", "socksProxy": gate.to_string(), "socksVersion": 5 },
+            "acceptInsecureCerts": settings.ignore_https_errors, "webkitgtk:browserOptions": { "args": arguments },
         });
-        if let Some(agent) = settings.persona.user_agent(None) {
-            capabilities["webkitgtk:browserOptions"] =
-                json!({ "args": ["--automation", format!("--user-agent={agent}")] });
-        }
         let session = processes
             .driver
             .starting(Session::open(processes.port, capabilities, journal, folder.path().join("downloads")))
