@@ -4,6 +4,6 @@ import globals from 'globals';
 export default [
   { ignores: ['target', '.tools'] },
   js.configs.recommended,
-  { files: ['actors/**/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['actors/**/*.js', 'src/**/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['tests/**/*.js', 'bench/**/*.js'], languageOptions: { globals: globals.node } },
 ];

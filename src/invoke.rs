@@ -12,6 +12,7 @@ use troupe_actors::session::{Call, Pending, Request};
 use troupe_actors::{Refusal, SessionId};
 use troupe_browser::Reply;
 
+use crate::handoff::Handoff;
 use crate::server::Server;
 use crate::tools::{Command, Invocation, status, words};
 
@@ -92,7 +93,7 @@ impl Drop for Untold<'_> {
     }
 }
 
-fn plain(text: String, failed: bool) -> Reply {
+pub fn plain(text: String, failed: bool) -> Reply {
     Reply { text, failed, ..Reply::default() }
 }
 
@@ -163,6 +164,9 @@ impl Server {
                 return Ok(structured(self.config.for_client(spot.pool, spot.instance)));
             }
             _ if homeless && !command.may_come_first() => return Ok(plain(self.catalog.needs_session(), true)),
+            Command::Handoff { reason, wait } => {
+                return Handoff { server: self, caller, name, session, spot }.run(reason, wait, follower).await;
+            }
             Command::CloseSession => {
                 words::closed_session(registry.send(CloseSession(caller.clone(), session)).await??)
             }

@@ -18,6 +18,7 @@
 mod commands;
 mod config;
 mod embedding;
+mod handoff;
 mod invoke;
 mod logging;
 mod mcp;

@@ -21,7 +21,7 @@ use troupe_actors::store::blobs::Blobs;
 
 use crate::config::Config;
 use crate::mcp::envelope::{Packet, Response, nesting};
-use crate::tools::Catalog;
+use crate::tools::{Capability, Catalog};
 use crate::transport;
 
 /// For browsers to close, and last replies to go out, once calls have had their time.
@@ -175,6 +175,14 @@ pub async fn run(config: Config) -> Result<()> {
         Some(listeners) => {
             transport::http::serve(Server::start(config, listeners.ports()?)?, listeners, signalled).await
         }
-        None => transport::stdio::serve(Server::start(config, Vec::new())?, signalled).await,
+        None => {
+            // A handoff needs a console, even where MCP needs no port.
+            let hands_off = config.flags.tools.caps.contains(&Capability::Handoff);
+            let listener = hands_off.then(|| std::net::TcpListener::bind("127.0.0.1:0")).transpose()?;
+            let ports = listener.iter().map(|listener| Ok(listener.local_addr()?.port())).collect::<Result<_>>()?;
+            let server = Server::start(config, ports)?;
+            let base = listener.map(|listener| transport::http::serve_console(server.clone(), listener)).transpose()?;
+            transport::stdio::serve(server, base, signalled).await
+        }
     }
 }

@@ -16,6 +16,8 @@ pub enum Refusal {
     PoolBusy { pool: String, waited: Duration },
     #[error("Your sessions have {0} browsers, which is the limit (--max-browsers-per-owner). Close one first.")]
     OverQuota(usize),
+    #[error("A person has control of this browser, so nothing was done. Try again when they have handed it back.")]
+    PersonInControl,
     #[error("The call was stopped after {} s (--timeout-call).", .0.as_secs_f32())]
     Overdue(Duration),
     #[error("The browser crashed {crashes} times in a row. Try again in {} s.", pause.as_secs() + 1)]

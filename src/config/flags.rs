@@ -111,7 +111,7 @@ pub struct Tools {
     /// List only five browser tools, and do the rest through browser_execute_bulk.
     #[arg(long)]
     pub slim: bool,
-    /// Optional groups of tools: vision, pdf, testing, network, storage, config, devtools or query.
+    /// Optional groups of tools: vision, pdf, testing, network, storage, config, devtools, query or handoff.
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = choice::<Capability>)]
     pub caps: Vec<Capability>,
 }
@@ -203,6 +203,12 @@ pub struct Limits {
     /// How long any call may take in all.
     #[arg(long, value_name = "MS", default_value = "600000", value_parser = some_millis)]
     pub timeout_call: Duration,
+    /// How long a call waits for a person who has control, before it says so.
+    #[arg(long, value_name = "MS", default_value = "30000", value_parser = millis)]
+    pub timeout_person: Duration,
+    /// How long the link of browser_handoff lasts.
+    #[arg(long, value_name = "MS", default_value = "900000", value_parser = some_millis)]
+    pub handoff_ttl: Duration,
     /// How long running calls get to finish at shutdown.
     #[arg(long, value_name = "MS", default_value = "8000", value_parser = millis)]
     pub timeout_shutdown: Duration,

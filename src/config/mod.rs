@@ -173,6 +173,7 @@ impl Config {
             reply_chars: limits.max_reply_chars as usize,
             wait: limits.timeout_queue,
             call: limits.timeout_call,
+            person: limits.timeout_person,
             idle: http.idle_timeout.or(http.port.map(|_| IDLE_TIMEOUT_OVER_HTTP)).and_then(parking),
             idle_when_busy: parking(http.idle_timeout_busy),
             memory: Some(u64::from(limits.max_browser_memory_mb) << 20).filter(|&bytes| bytes > 0),

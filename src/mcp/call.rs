@@ -46,20 +46,21 @@ impl Follower for Reporter<'_> {
         let mut ticks = interval_at(Instant::now() + PROGRESS_INTERVAL, PROGRESS_INTERVAL);
         loop {
             let message = tokio::select! {
-                biased;
-                Some(Ok(event)) = async { Some(events.as_mut()?.recv().await) } => events::encode(&event),
-                reply = pending.reply() => return reply,
-                _ = ticks.tick(), if self.token.is_some() => {
-                    let message = match *stage.borrow() {
-                        Stage::Queued => "Waiting for an earlier call, or for the browser to start".into(),
-                        Stage::Waiting(place) => format!("Waiting for a free browser, having joined the queue in place {place}"),
-                        Stage::Running => "Working".into(),
-                    };
-                    seconds += 1;
-                    let progress = json!({ "progressToken": self.token, "progress": seconds, "message": message });
-                    notification("notifications/progress", progress)
-                }
-            };
+                           biased;
+                           Some(Ok(event)) = async { Some(events.as_mut()?.recv().await) } => events::encode(&event),
+                           reply = pending.reply() => return reply,
+                           _ = ticks.tick(), if self.token.is_some() => {
+                               let message = match *stage.borrow() {
+                                   Stage::Queued => "Waiting for an earlier call, or for the browser to start".into(),
+                                   Stage::Waiting(place) => format!("Waiting for a free browser, having joined the queue in place {place}"),
+                                   Stage::Held => "Waiting for a person to hand the browser back".into(),
+            Stage::Running => "Working".into(),
+                               };
+                               seconds += 1;
+                               let progress = json!({ "progressToken": self.token, "progress": seconds, "message": message });
+                               notification("notifications/progress", progress)
+                           }
+                       };
             let _ = self.outbox.try_send(message);
         }
     }
@@ -72,7 +73,7 @@ impl Exchange<'_> {
             self.request.text("name").ok_or_else(|| ErrorData::invalid_params("params.name must name a tool", None))?;
         let wants_events = self.era.log_level(&self.request).map_or(Ok(self.peer.wants_events), events::are_wanted)?;
         let reporter = Reporter { outbox: &self.peer.outbox, token: self.request.meta("progressToken"), wants_events };
-        let reply = self.server.call_tool(&self.peer.caller, name, arguments, &reporter).await;
+        let reply = self.server.call_tool(&self.caller(), name, arguments, &reporter).await;
         let reply = reply.ok_or_else(|| ErrorData::invalid_params(format!("Unknown tool: {name:.100}"), None))?;
         if !reply.failed && self.era == Era::Handshake && self.server.catalog.adds_resource(name) {
             self.server.registry.do_send(Notify(

@@ -14,7 +14,7 @@ use rmcp::model::{DiscoverResult, ErrorCode, ErrorData, InitializeResult, ListTo
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use troupe_actors::metrics::Answered;
-use troupe_actors::registry::{Caller, Cancel, Listen, Outbox, Track};
+use troupe_actors::registry::{Caller, Cancel, Introduce, Listen, Outbox, Track};
 
 use self::envelope::{Message, Packet, Request, Response, notification};
 use self::revision::Era;
@@ -95,6 +95,13 @@ async fn respond(server: &Arc<Server>, peer: &Peer, request: Request) -> Option<
 }
 
 impl Exchange<'_> {
+    /// With its name, if the request gives it.
+    fn caller(&self) -> Caller {
+        let name =
+            self.era.client_info(&self.request).and_then(|info| info["title"].as_str().or(info["name"].as_str()));
+        Caller { client: name.map(|name| format!("{name:.60}").into()), ..self.peer.caller.clone() }
+    }
+
     fn capabilities(&self) -> ServerCapabilities {
         let resources = json!({ "listChanged": self.era == Era::Handshake && self.server.catalog.has_resources() });
         serde_json::from_value(json!({ "tools": {}, "resources": resources, "logging": {} }))
@@ -106,6 +113,7 @@ impl Exchange<'_> {
         match self.request.method.as_str() {
             method if !self.era.has_method(method) => Err(self.no_such_method()),
             "initialize" => {
+                self.server.registry.do_send(Introduce(self.caller()));
                 self.server.registry.do_send(Listen {
                     caller: self.peer.caller.clone(),
                     encode: Some(events::encode),

@@ -18,7 +18,7 @@ impl Exchange<'_> {
     async fn consult(&self, question: Option<Invocation>) -> Value {
         let Some(question) = question else { return Value::Null };
         self.server
-            .execute(&self.peer.caller, "resources", question, &())
+            .execute(&self.peer.caller, "", question, &())
             .await
             .ok()
             .and_then(|reply| reply.json)

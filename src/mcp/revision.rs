@@ -86,6 +86,13 @@ impl Era {
         }
     }
 
+    pub fn client_info(self, request: &Request) -> Option<&Value> {
+        match self {
+            Self::Handshake => request.params.get("clientInfo"),
+            Self::Stateless => request.meta("io.modelcontextprotocol/clientInfo"),
+        }
+    }
+
     /// The log level that one request asks for.
     pub fn log_level(self, request: &Request) -> Option<&Value> {
         request.meta("io.modelcontextprotocol/logLevel").filter(|_| self == Self::Stateless)

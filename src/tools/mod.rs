@@ -46,6 +46,7 @@ pub enum Capability {
     #[value(alias = "tracing")]
     Devtools,
     Query,
+    Handoff,
     #[value(hide = true)]
     Core,
 }
@@ -93,6 +94,11 @@ pub enum Command {
     /// Of one pool, or all.
     PoolStatus(Option<usize>),
     Settings,
+    /// Asks for a person, waits for one to hand back, or both.
+    Handoff {
+        reason: Option<String>,
+        wait: Option<std::time::Duration>,
+    },
 }
 
 impl From<Request> for Command {

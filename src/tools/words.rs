@@ -313,6 +313,7 @@ fn notice(notice: &Notice) -> String {
             "The saved state was damaged, so this session starts without it. The file is kept as {}.",
             path.display()
         ),
+        Notice::HandedBack => "A person used the browser, and has handed it back.".into(),
         Notice::NoDisplay => "The server has no display, so the browser is headless.".into(),
         Notice::SavedInMemory => "This session has no profile, so what is saved ends with it.".into(),
         Notice::NotSaved(error) => {
@@ -326,6 +327,18 @@ pub fn refusal(refusal: &Refusal) -> String {
         Refusal::UnknownSession => format!("{refusal} browser_session with action \"new\" starts one."),
         other => other.to_string(),
     }
+}
+
+pub const NO_CONSOLE: &str = "This server has no console for a person to use.";
+pub const NOT_HANDED_BACK: &str = "Nobody has handed the browser back yet. browser_handoff with wait goes on waiting.";
+pub const NOBODY_ASKED: &str =
+    "No request for a person is open: it has expired, or none was made. Give a reason to make one.";
+
+pub fn invitation(link: &str, lasts: std::time::Duration) -> String {
+    let minutes = counted(lasts.as_secs().div_ceil(60) as usize, "minute");
+    format!(
+        "Give the user this link, which opens this browser alone for {minutes}: {link}\nThen call browser_handoff with wait."
+    )
 }
 
 pub fn new_session(id: SessionId) -> String {

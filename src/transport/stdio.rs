@@ -63,10 +63,11 @@ pub fn too_long(flags: &Flags) -> Response {
     Response::error(serde_json::Value::Null, ErrorCode::INVALID_REQUEST, message)
 }
 
-pub async fn serve(server: Arc<Server>, signalled: impl Future<Output = ()>) -> Result<()> {
+/// `base` is the console's server, if there is one.
+pub async fn serve(server: Arc<Server>, base: Option<Arc<str>>, signalled: impl Future<Output = ()>) -> Result<()> {
     let limits = &server.config.flags.limits;
     let (outbox, written) = write_lines();
-    let caller = Caller { profile: server.config.profile(), ..Caller::default() };
+    let caller = Caller { profile: server.config.profile(), base, ..Caller::default() };
     let connect = Connect { caller: caller.clone(), transport: Transport::Stdio, stream: Some(outbox.clone()) };
     let caller = Caller { connection: Some(server.registry.send(connect).await??.id), ..caller };
     let peer = Peer { caller, outbox, gone: CancellationToken::new(), wants_events: false };

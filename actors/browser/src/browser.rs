@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::actions::{Action, Outcome, TabSummary, Turn, Unfinished};
-use crate::engine::{self, Capture, Engine, Frame, TabId, World};
+use crate::actions::{Action, Outcome, Turn, Unfinished};
+use crate::engine::{self, Engine, Frame, TabId, World};
 use crate::gate::Gate;
 use crate::journal::{Alarm, Journal, Problem, State};
+use crate::observer::Projector;
 use crate::view::clip;
 use crate::view::lines::Line;
-use crate::{Error, ImageFormat, Memory, Point, Result, Settings};
+use crate::{Error, Memory, Observer, Point, Result, Settings};
 
 pub struct Browser {
     pub(crate) engine: Arc<dyn Engine>,
@@ -24,6 +25,9 @@ pub struct Browser {
     pub(crate) unfinished: Option<Unfinished>,
     /// Where the mouse is.
     pub(crate) pointer: Point,
+    /// A person has changed the page since the client last saw it.
+    pub(crate) owes_changes: bool,
+    projector: Projector,
     _gate: Gate,
 }
 
@@ -33,14 +37,6 @@ pub(crate) struct Seen {
     pub url: String,
     /// What the next changes are measured against, if it is known.
     pub lines: Option<Vec<Line>>,
-}
-
-/// A look at a browser that needs no turn at it.
-#[derive(Clone)]
-pub struct Observer {
-    pub(crate) engine: Arc<dyn Engine>,
-    pub(crate) journal: Journal,
-    pub(crate) tab: tokio::sync::watch::Receiver<TabId>,
 }
 
 impl Browser {
@@ -73,6 +69,8 @@ impl Browser {
             chooser: None,
             unfinished: None,
             pointer: Point::default(),
+            owes_changes: false,
+            projector: Projector::default(),
             _gate: gate,
         })
     }
@@ -90,7 +88,13 @@ impl Browser {
     }
 
     pub fn observer(&self) -> Observer {
-        Observer { engine: self.engine.clone(), journal: self.journal.clone(), tab: self.tab.subscribe() }
+        Observer {
+            engine: self.engine.clone(),
+            journal: self.journal.clone(),
+            tab: self.tab.clone(),
+            kind: self.settings.engine,
+            projector: self.projector.clone(),
+        }
     }
 
     /// From now on, with passwords masked.
@@ -99,6 +103,13 @@ impl Browser {
         let alarm =
             move |Problem { kind, text }| report(Problem { kind, text: clip(&passwords.mask_data(text), 2000).into() });
         self.journal.write(|state| state.alarm = Some(Alarm(Box::new(alarm))));
+    }
+
+    /// The next reply shows what a person has changed.
+    pub fn expect_changes(&mut self) {
+        self.owes_changes = true;
+        // Of a large page there is no record to compare with.
+        self.seen.take_if(|seen| seen.lines.is_none());
     }
 
     pub fn settings(&self) -> &Settings {
@@ -125,52 +136,5 @@ impl Browser {
 
     pub(crate) fn tab(&self) -> TabId {
         self.tab.borrow().clone()
-    }
-}
-
-impl Observer {
-    pub fn tabs(&self) -> Vec<TabSummary> {
-        let current = self.tab.borrow().clone();
-        self.journal.read(|state| {
-            state.tabs.iter().enumerate().map(|(index, tab)| TabSummary::new(index, tab, &current)).collect()
-        })
-    }
-
-    pub fn process_id(&self) -> Option<u32> {
-        self.engine.process_id()
-    }
-
-    /// An open dialog keeps its page's storage from being read.
-    pub async fn dismiss_dialog(&self) {
-        if let Some(tab) = self.journal.read(|state| state.dialog().map(|(tab, _)| tab.clone())) {
-            self.journal.write_tab(&tab, |tab| tab.dialog = None);
-            let _ = self.engine.answer_dialog(&tab, false, None).await;
-        }
-    }
-
-    /// A picture of the current tab's viewport, in that format or as PNG.
-    pub async fn glance(&self, format: ImageFormat) -> Result<Vec<u8>> {
-        const VIEWPORT: &str = "JSON.stringify({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight })";
-        let tab = self.tab.borrow().clone();
-        let viewport = crate::json::decode(&self.engine.evaluate(&tab.top(), World::Agent, VIEWPORT).await?)?;
-        self.engine.capture(&tab, Capture { area: viewport, viewport, format }).await
-    }
-
-    /// Whether the browser answers in time. One that does not is ended, and so counts as crashed.
-    pub async fn check_health(&self, limit: std::time::Duration) -> bool {
-        if tokio::time::timeout(limit, self.engine.ping()).await.is_err() {
-            self.engine.abort().await;
-            return false;
-        }
-        !self.is_gone()
-    }
-
-    pub fn is_gone(&self) -> bool {
-        self.journal.read(|state| state.gone)
-    }
-
-    /// Resolves when the browser's process has ended, for whatever reason.
-    pub async fn gone(&self) {
-        self.journal.wait(|state| state.gone.then_some(())).await;
     }
 }

@@ -56,6 +56,7 @@ impl Handler<Connect> for SessionRegistry {
                 stream,
                 encode: None,
                 has_chosen: false,
+                client: None,
                 calls: HashMap::new(),
                 used: Instant::now(),
             },

@@ -5,7 +5,7 @@ use std::time::Instant;
 use actix::{Actor, Addr};
 use futures::future::join_all;
 use tokio::sync::oneshot;
-use troupe_browser::{Observer, Said};
+use troupe_browser::Said;
 
 use super::Session;
 use crate::pool::Spot;
@@ -24,10 +24,6 @@ pub(super) struct Member {
 impl Member {
     fn instance(&self) -> Option<usize> {
         self.spot.instance.or(*self.window.instance.borrow())
-    }
-
-    pub fn browser(&self) -> Option<Observer> {
-        self.window.browser.borrow().clone()
     }
 }
 

@@ -3,9 +3,11 @@
 mod connections;
 mod events;
 mod members;
+mod seats;
 mod sessions;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use actix::prelude::*;
@@ -18,6 +20,8 @@ pub use self::connections::*;
 pub(crate) use self::events::Announcer;
 pub use self::events::{Encode, Event, Listen, Subscribe};
 use self::members::Member;
+use self::seats::Invitation;
+pub use self::seats::{Introduce, Invite, Revoke, Seat, Survey, Viewer};
 pub use self::sessions::*;
 use crate::metrics::memory::Census;
 use crate::pool::Spot;
@@ -38,6 +42,10 @@ pub struct Caller {
     pub connection: Option<SessionId>,
     /// The profile that the request asks for. A connection remembers the one that it was opened with.
     pub profile: Option<Profile>,
+    /// The name that the client gives itself, if the request has it.
+    pub client: Option<Arc<str>>,
+    /// The server's address, as this caller reaches it.
+    pub base: Option<Arc<str>>,
 }
 
 /// What ends a connection.
@@ -59,6 +67,7 @@ struct Connection {
     encode: Option<Encode>,
     /// The client has set a log level.
     has_chosen: bool,
+    client: Option<Arc<str>>,
     /// The calls that the client can still cancel, by request id.
     calls: HashMap<String, CancellationToken>,
     used: Instant,
@@ -68,6 +77,9 @@ struct Session {
     owner: Owner,
     members: Vec<Member>,
     announcer: Announcer,
+    /// The name of the one that last called.
+    client: Option<Arc<str>>,
+    invitation: Option<Invitation>,
     /// The connection that made it, and with which it ends.
     parent: Option<SessionId>,
     profile: Option<Profile>,
@@ -130,6 +142,8 @@ impl SessionRegistry {
             Session {
                 owner,
                 members: Vec::new(),
+                client: None,
+                invitation: None,
                 announcer: Announcer::new(id, self.address.clone()),
                 parent,
                 profile,
@@ -161,7 +175,8 @@ impl SessionRegistry {
             !matches!(layout.instance(spot).settings.home, Home::Shared(_))
         };
         let members = self.sessions.values().flat_map(|session| &session.members).filter(is_own);
-        let running = members.filter_map(|member| Some((member.browser()?.process_id()?, member.actor.clone())));
+        let running =
+            members.filter_map(|member| Some((member.window.observer()?.process_id()?, member.actor.clone())));
         let (running, meters): (Vec<_>, _) = (running.collect(), self.services.meters.clone());
         if running.is_empty() {
             return;
@@ -224,7 +239,8 @@ impl SessionRegistry {
 
 impl Session {
     fn is_busy(&self) -> bool {
-        self.latest_call.as_ref().is_some_and(|call| !call.is_cancelled())
+        let has_person = |member: &Member| member.window.status.borrow().person.is_some();
+        self.latest_call.as_ref().is_some_and(|call| !call.is_cancelled()) || self.members.iter().any(has_person)
     }
 }
 

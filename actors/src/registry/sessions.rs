@@ -54,8 +54,12 @@ impl Handler<Submit> for SessionRegistry {
             return call.refuse(Refusal::ShuttingDown);
         }
         let (services, threads) = (self.services.clone(), self.threads.clone());
+        let client = caller.client.clone().or_else(|| self.connections.get(&caller.connection?)?.client.clone());
         match self.session(&caller, session) {
-            Ok((id, session)) => session.forward(id, call, spot, &services, &threads),
+            Ok((id, session)) => {
+                session.client = client;
+                session.forward(id, call, spot, &services, &threads);
+            }
             Err(refusal) => call.refuse(refusal),
         }
     }

@@ -77,6 +77,8 @@ pub enum Notice {
     NotSaved(ProfileError),
     /// The browser is headless, though a window was asked for.
     NoDisplay,
+    /// A person had control, and has given it back.
+    HandedBack,
     /// What was saved ends with the session, which has no profile.
     SavedInMemory,
 }
@@ -97,11 +99,13 @@ pub enum Stage {
     Queued,
     /// The session has this place in the queue for a browser.
     Waiting(usize),
+    /// A person has control.
+    Held,
     Running,
 }
 
 pub struct Call {
-    /// What traces call it.
+    /// What traces and timelines call it. They leave out one with no name.
     pub(crate) name: &'static str,
     pub(crate) request: Request,
     /// The instance that it must run on.

@@ -2,9 +2,11 @@
 
 mod backoff;
 mod call;
+mod control;
 mod keeper;
 mod start;
 mod transfer;
+mod window;
 mod worker;
 
 use std::collections::VecDeque;
@@ -15,9 +17,11 @@ use std::time::{Duration, Instant};
 use actix::prelude::*;
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
-use troupe_browser::{Action, Did, Memory, Observer, Outcome, Passwords, Secrets, TabSummary, Tabs};
+use troupe_browser::{Action, Did, Memory, Observer, Outcome, Secrets, Tabs};
 
 pub use self::call::{Call, Circumstances, Gap, Notebook, Notice, Pending, Place, Request, Stage, Words};
+pub use self::control::Control;
+pub use self::window::{Activity, Answered, Status, Timeline, Window};
 use self::worker::Worker;
 use crate::metrics::{Counted, Meters};
 use crate::pool::{Layout, Pools, Spot};
@@ -50,6 +54,8 @@ pub struct Limits {
     pub wait: Duration,
     /// For a whole call, whatever its own deadlines.
     pub call: Duration,
+    /// For a person to hand the browser back.
+    pub person: Duration,
     /// Without a call, before a session is parked: at any time, and while others wait for a browser.
     pub idle: Option<Duration>,
     pub idle_when_busy: Option<Duration>,
@@ -68,33 +74,14 @@ pub(crate) struct Role {
     pub announcer: Announcer,
 }
 
-/// What can be seen of an actor without a turn at it.
-#[derive(Clone, Default)]
-pub(crate) struct Window {
-    pub browser: watch::Sender<Option<Observer>>,
-    /// The one that it holds, or last held.
-    pub instance: watch::Sender<Option<usize>>,
-    pub passwords: Passwords,
-}
-
-impl Window {
-    /// With passwords masked.
-    pub fn tabs(&self) -> Vec<TabSummary> {
-        let masked = |tab: TabSummary| TabSummary {
-            title: self.passwords.mask_prose(tab.title),
-            url: self.passwords.mask_data(tab.url),
-            ..tab
-        };
-        self.browser.borrow().iter().flat_map(Observer::tabs).map(masked).collect()
-    }
-}
-
 enum Task {
     Call(Box<Call>, Counted),
     /// Clears away a browser that has died.
     Reap,
     Park(Gap),
     HandOver,
+    /// Starts the browser for a person.
+    Wake,
     End(oneshot::Sender<()>),
 }
 
@@ -129,8 +116,14 @@ impl BrowserActor {
     }
 
     fn advance(&mut self, context: &mut Context<Self>) {
-        let Some(mut worker) = self.worker.take_if(|_| !self.queue.is_empty()) else { return };
-        let Some(task) = self.queue.pop_front() else { return };
+        let is_held = self.window.status.borrow().person.is_some();
+        let is_due =
+            |task: &Task| !(is_held && matches!(task, Task::Call(call, _) if !matches!(call.request, Request::Close)));
+        let Some(index) = self.queue.iter().position(is_due) else { return };
+        let Some((mut worker, task)) = self.worker.take().and_then(|worker| Some((worker, self.queue.remove(index)?)))
+        else {
+            return;
+        };
         self.interrupt = CancellationToken::new();
         let interrupt = self.interrupt.clone();
         let work = async move {
@@ -142,6 +135,7 @@ impl BrowserActor {
                 Task::Reap => worker.reap().await,
                 Task::Park(why) => worker.park(why).await,
                 Task::HandOver => worker.hand_over().await,
+                Task::Wake => drop(interrupt.run_until_cancelled(worker.wake()).await),
                 Task::End(done) => {
                     worker.end().await;
                     // The profile's lock goes first, for whoever is waiting on this.
@@ -185,7 +179,9 @@ impl BrowserActor {
             return;
         };
         let past = |limit: Option<Duration>| limit.is_some_and(|limit| since.elapsed() >= limit);
-        if past(limits.idle) || (past(limits.idle_when_busy) && worker.is_in_the_way()) {
+        if !self.window.status.borrow().needs_person()
+            && (past(limits.idle) || (past(limits.idle_when_busy) && worker.is_in_the_way()))
+        {
             self.queue.push_back(Task::Park(Gap::Idle));
             return self.advance(context);
         }
@@ -262,6 +258,7 @@ impl Handler<Call> for BrowserActor {
             return call.refuse(Refusal::QueueFull(limits.queued_calls));
         }
         self.queue.push_back(Task::Call(call.into(), Counted::new(&meters.queued_calls)));
+        self.tell_of_person(context);
         self.advance(context);
     }
 }

@@ -8,7 +8,7 @@ use tokio::time::{sleep, timeout};
 use troupe_browser::{Error, SavedState};
 
 use super::worker::{Running, Worker};
-use super::{Gap, Notice, Services, Stage};
+use super::{Activity, Gap, Notice, Services, Stage};
 use crate::Refusal;
 use crate::metrics::Counted;
 use crate::pool::{Acquire, Lease, Pools, Review};
@@ -39,7 +39,9 @@ impl Worker {
             Some((_, pause)) => sleep(pause).await,
             None => {}
         }
+        let activity = self.window.status.borrow().activity;
         let mut lease = self.lease(stage).await?;
+        self.window.set(activity);
         self.window.instance.send_replace(Some(lease.id));
         let mut state = self.keeper.state().await;
         let earlier = std::mem::replace(&mut self.initial_state, lease.instance.initial_state.clone());
@@ -77,6 +79,9 @@ impl Worker {
         }
         tracing::info!(sessionId = %self.id, processId = browser.observer().process_id(), "Browser started");
         self.window.browser.send_replace(Some(browser.observer()));
+        if self.window.status.borrow().person.is_some() {
+            browser.observer().begin_private();
+        }
         Ok(Ok(Running { browser, lease, _counted: Counted::new(&self.services.meters.browsers) }))
     }
 
@@ -85,6 +90,7 @@ impl Worker {
         let ticket = pools.send(Acquire(self.spot, self.owner.clone())).await??;
         let _waiting = ticket.place.map(|place| {
             stage.send_replace(Stage::Waiting(place));
+            self.window.set(Activity::Waiting);
             (Waiting(pools), Counted::new(&meters.waiting))
         });
         let Ok(lease) = timeout(limits.wait, ticket.lease).await else {

@@ -15,7 +15,7 @@ use troupe_browser::{
 
 use super::backoff::Backoff;
 use super::keeper::Keeper;
-use super::{Call, Circumstances, Gap, Notebook, Notice, Request, Role, Services, Stage, Window, Words};
+use super::{Activity, Call, Circumstances, Gap, Notebook, Notice, Request, Role, Services, Stage, Window, Words};
 use crate::metrics::Counted;
 use crate::pool::{Lease, Spot};
 use crate::registry::Announcer;
@@ -42,6 +42,7 @@ pub struct Worker {
     pub(super) files: SessionFiles,
     pub(super) notices: Vec<Notice>,
     notebook: Notebook,
+
     /// It lasts until the client closes the browser.
     pub(super) wish: Wish,
     pub(super) announcer: Announcer,
@@ -77,6 +78,7 @@ impl Worker {
             backoff: Backoff::default(),
             notices: Vec::new(),
             notebook: Notebook::default(),
+
             wish: Wish::default(),
             announcer,
             window,
@@ -88,6 +90,12 @@ impl Worker {
     pub async fn serve(&mut self, call: Call, interrupt: CancellationToken) {
         let (Call { name, request, instance, words, cancel, stage, reply }, began) = (call, Instant::now());
         self.spot.instance = instance.or(self.spot.instance);
+        let before = self.window.status.borrow().activity;
+        self.window.set(Activity::Working(name));
+        if self.window.status.send_if_modified(|status| std::mem::take(&mut status.is_handed_back)) {
+            self.notices.push(Notice::HandedBack);
+            self.running.iter_mut().for_each(|running| running.browser.expect_changes());
+        }
         let (limit, meters) = (self.services.limits.call, self.services.meters.clone());
         let interruptible = !matches!(request, Request::Close);
         let answer = tokio::select! {
@@ -100,7 +108,13 @@ impl Worker {
             }),
             () = sleep(limit) => Err(Refusal::Overdue(limit)),
         };
-        let traced = answer.as_ref().ok().filter(|_| self.memory.is_tracing()).cloned();
+        let traced = answer.as_ref().ok().filter(|_| self.memory.is_tracing() && !name.is_empty()).cloned();
+        match &answer {
+            _ if name.is_empty() => {}
+            Ok(reply) => self.window.record(name, began.elapsed(), reply.failed, &reply.text),
+            Err(refusal) => self.window.record(name, began.elapsed(), true, &refusal.to_string()),
+        }
+        self.window.set(if self.running.is_none() && interruptible { before } else { Activity::Idle });
         let _ = reply.send(answer);
         if let Some(Running { browser, .. }) = self.running.as_mut() {
             self.keeper.touch(browser.observer());
@@ -197,6 +211,7 @@ impl Worker {
             match note {
                 Note::TabRefused { .. } => meters.hit("tabs"),
                 Note::PageRecovered => meters.crashes.inc(),
+                Note::Downloaded(file) => self.window.record_download(file),
                 _ => {}
             }
         }
@@ -237,6 +252,16 @@ impl Worker {
             tracing::info!(sessionId = %self.id, reason = ?why, "Session parked");
             self.gap = why;
             self.save_and_close().await;
+            self.window.set(Activity::Parked);
+        }
+    }
+
+    pub async fn wake(&mut self) {
+        if self.running.is_none() {
+            let before = self.window.status.borrow().activity;
+            self.running = self.start(&watch::Sender::new(Stage::Queued)).await.ok().and_then(Result::ok);
+            self.window.set(if self.running.is_some() { Activity::Idle } else { before });
+            self.observer().into_iter().for_each(|browser| self.keeper.touch(browser));
         }
     }
 

@@ -87,6 +87,7 @@ pub(super) fn tools() -> Vec<(Need, Vec<Definition>)> {
         (Capability::Storage, storage::tools()),
         (Capability::Config, vec![tool::<session::GetConfig>()]),
         (Capability::Devtools, devtools::tools()),
+        (Capability::Handoff, vec![tool::<session::Handoff>()]),
     ];
     let groups = groups.into_iter().map(|(capability, tools)| (Need::Capability(capability), tools));
     [(Need::Vocabulary(Vocabulary::Browser), core)]

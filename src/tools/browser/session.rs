@@ -195,3 +195,32 @@ impl Tool for GetConfig {
         Ok(Command::Settings)
     }
 }
+
+/// Ask a person to use the browser, as for a password, a second factor or a CAPTCHA. Returns a link to give to the
+/// user. Then call this with wait, which returns what changed once they hand back.
+#[derive(Deserialize, JsonSchema)]
+pub struct Handoff {
+    /// What they should do.
+    reason: Option<String>,
+    /// Wait for the hand-back.
+    #[serde(default)]
+    wait: bool,
+    /// The most seconds to wait. The default is 50.
+    time: Option<f64>,
+}
+
+impl Tool for Handoff {
+    const NAME: &str = "browser_handoff";
+    const EFFECT: Effect = Effect::Moves;
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        // Many clients give up on a call after a minute.
+        const USUAL_WAIT: f64 = 50.0;
+        let wait =
+            self.time.or(self.wait.then_some(USUAL_WAIT)).map(|time| super::duration("time", time, 1.0)).transpose()?;
+        if wait.is_none() && self.reason.is_none() {
+            return Err("give a reason, or wait".into());
+        }
+        Ok(Command::Handoff { reason: self.reason.map(|reason| format!("{reason:.500}")), wait })
+    }
+}

@@ -13,7 +13,7 @@ pub fn url_of(address: SocketAddr) -> String {
     }
 }
 
-pub fn text(main: SocketAddr, monitor: SocketAddr, base: &str, identity: &Identity) -> String {
+pub fn text(main: SocketAddr, monitor: SocketAddr, base: &str, identity: &Identity, console: &str) -> String {
     let (monitoring, port) = (url_of(monitor), monitor.port());
     let reach = if main.ip().is_loopback() { " (localhost only)" } else { "" };
     let headers = if identity.tokens.is_some() { r#", "headers": { "Authorization": "Bearer TOKEN" }"# } else { "" };
@@ -34,6 +34,8 @@ Endpoints:
 
 Client configuration:
   {{ "mcpServers": {{ "troupe": {{ "type": "http", "url": "{base}/mcp"{headers} }} }} }}
+
+Console: {console}
 
 Monitoring HTTP server listening on port {port}
 Health check: {monitoring}/health

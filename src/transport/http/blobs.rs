@@ -4,14 +4,18 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{Charset, ContentDisposition, DispositionParam, DispositionType, ExtendedValue};
 use actix_web::{HttpRequest, HttpResponse, web};
 use tokio_util::io::ReaderStream;
+use troupe_actors::Owner;
 
-use super::{Rejection, Shared, caller, charge};
+use super::{Rejection, Shared, charge, owner};
 
 pub async fn get(server: Shared, request: HttpRequest, id: web::Path<String>) -> Result<HttpResponse, Rejection> {
     charge(&request, 1)?;
+    stream(&server, &owner(&request)?, &id).await
+}
+
+pub async fn stream(server: &Shared, owner: &Owner, id: &str) -> Result<HttpResponse, Rejection> {
     let missing = |reason: String| Rejection::new(StatusCode::NOT_FOUND, reason);
-    let blob =
-        server.blobs.find(&caller(&server, &request)?.owner, &id).await.map_err(|error| missing(error.to_string()))?;
+    let blob = server.blobs.find(owner, id).await.map_err(|error| missing(error.to_string()))?;
     let file = tokio::fs::File::open(&blob.path)
         .await
         .map_err(|error| missing(format!("The blob cannot be read: {error}.")))?;

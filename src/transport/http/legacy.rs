@@ -10,7 +10,7 @@ use tracing::Instrument;
 use troupe_actors::SessionId;
 use troupe_actors::registry::{Caller, Connect, Connected, Disconnect, Resume, Resumed, Transport};
 
-use super::{Rejection, Shared, caller, charge, header, query, read_packet, stream};
+use super::{Rejection, Shared, caller, charge, header, prefix_of, query, read_packet, stream};
 use crate::mcp::{self, Peer};
 use crate::transport::STREAM_BACKLOG;
 
@@ -32,15 +32,10 @@ impl Drop for Open {
 /// Where the client is to post. Behind a proxy, that must lie under whatever prefix the proxy strips.
 fn message_endpoint(request: &HttpRequest) -> String {
     let route = if request.path() == "/sse" { "messages" } else { "mcp" };
-    let is_path = |prefix: &&str| {
-        prefix.starts_with('/')
-            && !prefix.starts_with("//")
-            && prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-._~%".contains(&byte))
-    };
     let proxied = request.version() == actix_web::http::Version::HTTP_10
         || ["X-Forwarded-For", "X-Real-IP", "Forwarded"].iter().any(|name| header(request, name).is_some());
-    match header(request, "X-Forwarded-Prefix").filter(is_path) {
-        Some(prefix) => format!("{}/{route}", prefix.trim_end_matches('/')),
+    match prefix_of(request) {
+        Some(prefix) => format!("{prefix}/{route}"),
         None if proxied && !request.path().ends_with('/') => route.into(),
         None => format!("/{route}"),
     }

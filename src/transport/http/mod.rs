@@ -2,6 +2,7 @@
 
 mod banner;
 mod blobs;
+mod console;
 mod guard;
 mod identity;
 mod legacy;
@@ -27,6 +28,7 @@ use troupe_actors::metrics::Listen;
 use troupe_actors::registry::{Caller, CountSessions, Expel};
 use troupe_actors::store::profiles::Profile;
 
+use self::console::Console;
 use self::guard::Hosts;
 pub use self::guard::is_loopback;
 use self::identity::{Identity, METADATA_PATH, Tokens};
@@ -126,7 +128,27 @@ fn charge(request: &HttpRequest, requests: usize) -> Result<(), Rejection> {
 fn caller(server: &Server, request: &HttpRequest) -> Result<Caller, Rejection> {
     let named = query(request, "profile").map(|name| name.parse().map(Profile::Named)).transpose();
     let named = named.map_err(|reason| Rejection::new(StatusCode::BAD_REQUEST, format!("Bad Request: {reason}")))?;
-    Ok(Caller { owner: owner(request)?, profile: named.or_else(|| server.config.profile()), connection: None })
+    let profile = named.or_else(|| server.config.profile());
+    Ok(Caller { owner: owner(request)?, profile, base: Some(base_of(server, request).into()), ..Caller::default() })
+}
+
+/// The path that a proxy says it has stripped.
+fn prefix_of(request: &HttpRequest) -> Option<&str> {
+    let is_path = |prefix: &&str| {
+        prefix.starts_with('/')
+            && !prefix.starts_with("//")
+            && prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-._~%".contains(&byte))
+    };
+    header(request, "X-Forwarded-Prefix").filter(is_path).map(|prefix| prefix.trim_end_matches('/'))
+}
+
+/// The server's address as this client has it, which through a tunnel is not the one that it listens on.
+fn base_of(server: &Server, request: &HttpRequest) -> String {
+    let scheme = header(request, "X-Forwarded-Proto").filter(|scheme| *scheme == "https").unwrap_or("http");
+    let reached = || {
+        format!("{scheme}://{}{}", header(request, "Host").unwrap_or_default(), prefix_of(request).unwrap_or_default())
+    };
+    server.config.flags.http.public_url.as_ref().map_or_else(reached, |url| url.as_str().trim_end_matches('/').into())
 }
 
 async fn health(server: Shared) -> Result<HttpResponse, Rejection> {
@@ -147,7 +169,8 @@ pub async fn serve(
     let public = flags.http.public_url.as_ref();
     let base = public.map_or(banner::url_of(main.local_addr()?), |url| url.as_str().trim_end_matches('/').into());
     let identity = web::Data::new(Identity::new(&server, main.local_addr()?, &base)?);
-    let banner = banner::text(main.local_addr()?, monitor.local_addr()?, &base, &identity);
+    let console = web::Data::new(Console::new(identity.is_required().then(|| identity.clone())));
+    let banner = banner::text(main.local_addr()?, monitor.local_addr()?, &base, &identity, &console.link(&base));
     if let Some(tokens) = identity.tokens.clone().filter(|_| flags.access.token_file.is_some()) {
         actix::spawn(reload_tokens(signal(SignalKind::hangup())?, tokens, server.clone()));
     }
@@ -190,6 +213,7 @@ pub async fn serve(
                 web::resource([METADATA_PATH.to_owned(), format!("{METADATA_PATH}/{{resource:.*}}")])
                     .get(identity::metadata),
             )
+            .configure(console::routes(console.clone()))
             .service(guarded)
     };
     // Without half-closed connections, a client that has left is noticed at once.
@@ -209,6 +233,31 @@ pub async fn serve(
     server.shut_down(flags.limits.timeout_shutdown).await;
     let _ = tokio::time::timeout(std::time::Duration::from_millis(200), handle.stop(true)).await;
     Ok(())
+}
+
+/// The console alone, for a server on stdio. Gives its base address.
+pub fn serve_console(server: Arc<Server>, listener: TcpListener) -> Result<Arc<str>> {
+    let (base, console) = (banner::url_of(listener.local_addr()?), web::Data::new(Console::new(None)));
+    let (shared, hosts) = (Shared::from(server), web::Data::new(Hosts::new(&[], listener.local_addr()?)));
+    // Not a log line, since it holds the key.
+    let _ = writeln!(std::io::stderr(), "Console: {}", console.link(&base));
+    let app = move || {
+        App::new()
+            .app_data(shared.clone())
+            .app_data(hosts.clone())
+            .wrap(from_fn(guard::admit))
+            .configure(console::routes(console.clone()))
+    };
+    actix::spawn(
+        HttpServer::new(app)
+            .workers(1)
+            .disable_signals()
+            .h1_allow_half_closed(false)
+            .tcp_nodelay(true)
+            .listen(listener)?
+            .run(),
+    );
+    Ok(base.into())
 }
 
 async fn reload_tokens(mut hangups: Signal, tokens: Arc<Tokens>, server: Arc<Server>) {

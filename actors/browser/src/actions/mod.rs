@@ -120,6 +120,12 @@ impl<'a> Turn<'a> {
             Action::Scripted(action, manner) => self.scripted(*action, manner).await,
             action => self.step(action).await,
         };
+        let show = match show {
+            show if !self.browser.owes_changes || self.manner.is_some_and(|manner| !manner.shows) => show,
+            Show::Nothing => Show::ChangesIfAny,
+            Show::Content(Content::Text { text, rest: None }) => Show::TextAndChanges(text),
+            show => show,
+        };
         let content = self.show(show, result).await;
         self.collect_notes().await;
         if self

@@ -120,6 +120,7 @@ impl Turn<'_> {
             lines: listing.map(|listing| listing.lines),
         });
         self.compared = false;
+        self.browser.owes_changes = false;
     }
 
     /// `Orders (http://shop.test/orders)`

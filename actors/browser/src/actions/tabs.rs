@@ -4,7 +4,7 @@ use tokio::time::Instant;
 
 use super::show::Show;
 use super::{Did, Note, Part, TabSummary, Tabs, Turn};
-use crate::engine::{TabId, World};
+use crate::engine::TabId;
 use crate::journal::State;
 use crate::{Error, Navigation, Result, Selector};
 
@@ -40,7 +40,7 @@ impl Turn<'_> {
             }
         };
         for tab in self.journal().read(|state| state.tabs.iter().map(|tab| tab.id.clone()).collect::<Vec<_>>()) {
-            self.learn_title(&tab).await;
+            self.browser.observer().learn_title(&tab).await;
         }
         self.journal().write(|state| {
             state.incidents.retain(|incident| !matches!(incident, crate::journal::Incident::TabOpened(_)))
@@ -63,21 +63,6 @@ impl Turn<'_> {
 
     fn masked(&self, tab: TabSummary) -> TabSummary {
         TabSummary { url: self.memory.passwords.mask_data(tab.url), ..tab }
-    }
-
-    /// A tab that is busy keeps the title that it last had.
-    async fn learn_title(&self, tab: &TabId) {
-        let idle = self
-            .journal()
-            .read(|state| state.dialog().is_none() && state.tab(tab).is_some_and(|known| known.leaving.is_empty()));
-        let limit = std::time::Duration::from_millis(200);
-        if idle
-            && let Ok(Ok(title)) =
-                tokio::time::timeout(limit, self.agent.engine.evaluate(&tab.top(), World::Agent, "document.title"))
-                    .await
-        {
-            self.journal().write_tab(tab, |tab| tab.title = title);
-        }
     }
 
     fn tab_at(&self, index: usize) -> Result<TabId> {
@@ -156,7 +141,7 @@ impl Turn<'_> {
                 }
             }
             Some(_) => {
-                self.learn_title(&tab).await;
+                self.browser.observer().learn_title(&tab).await;
                 self.notes.extend(self.summary(&tab).map(Note::TabOpened));
             }
             None => {}

@@ -163,6 +163,9 @@ pub enum Ability {
     Override,
     /// The browser reads and writes this machine's files.
     LocalFiles,
+    /// Input finds its own way to the right frame.
+    RoutedInput,
+    Screencast,
 }
 
 impl fmt::Display for Ability {
@@ -177,6 +180,8 @@ impl fmt::Display for Ability {
             Self::AnyViewport => "take a viewport of that size",
             Self::NativeDrag => "drag a draggable element to another frame",
             Self::StopScripts => "stop a running script",
+            Self::RoutedInput => "route input to a frame",
+            Self::Screencast => "stream its picture",
             Self::Print => "print to PDF",
             Self::Override => "change its requests or its device while it runs",
             Self::LocalFiles => "reach this server's files",
@@ -263,6 +268,11 @@ pub trait Engine: Send + Sync {
     /// Applies to every tab, now and later.
     async fn set_overrides(&self, _overrides: &Overrides) -> Result<()> {
         Err(Error::Unsupported(Ability::Override))
+    }
+
+    /// Puts each new picture of the tab on the screen, for as long as this is awaited.
+    async fn cast(&self, _tab: &TabId, _screen: &tokio::sync::watch::Sender<crate::Still>) -> Result<()> {
+        Err(Error::Unsupported(Ability::Screencast))
     }
 
     /// Returns if the browser itself answers, whatever its pages are doing.

@@ -30,6 +30,11 @@ impl<T> History<T> {
         full.into()
     }
 
+    pub(super) fn drop_newest(&mut self, unwanted: impl Fn(&T) -> bool) {
+        while self.entries.pop_back_if(|entry| unwanted(entry)).is_some() {}
+        self.earlier = self.earlier.min(self.dropped + self.entries.len());
+    }
+
     pub fn clear(&mut self) {
         *self = Self::default();
     }

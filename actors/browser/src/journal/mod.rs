@@ -78,6 +78,10 @@ pub struct State {
     /// Those who hear of each console message and ended request. One that lags misses some.
     taps: Vec<mpsc::Sender<Happening>>,
     pub alarm: Option<Alarm>,
+    /// A person has had control since then.
+    pub private_since: Option<Instant>,
+    /// The mouse button that they hold down.
+    pub held: Option<crate::Button>,
     max_history: usize,
 }
 
@@ -201,6 +205,13 @@ impl State {
         }
     }
 
+    /// Forgets the requests that a person's input may be in, and gives the button that is still down.
+    pub fn end_private(&mut self) -> Option<crate::Button> {
+        let since = self.private_since.take()?;
+        self.tabs.iter_mut().for_each(|tab| tab.requests.drop_newest(|request| request.started >= since));
+        self.held.take()
+    }
+
     pub fn tap(&mut self, tap: &mpsc::Sender<Happening>) {
         self.taps.retain(|known| !known.is_closed() && !known.same_channel(tap));
         self.taps.push(tap.clone());
@@ -230,7 +241,8 @@ impl State {
     }
 
     fn announce(&self, happening: impl Fn() -> Option<Happening>) {
-        for place in self.taps.iter().filter_map(|tap| tap.try_reserve().ok()) {
+        for place in self.taps.iter().filter(|_| self.private_since.is_none()).filter_map(|tap| tap.try_reserve().ok())
+        {
             if let Some(happening) = happening() {
                 place.send(happening);
             }
@@ -244,6 +256,9 @@ impl State {
     }
 
     pub fn log(&mut self, tab: &TabId, mut message: ConsoleMessage) {
+        if self.private_since.is_some() {
+            return;
+        }
         message.text = clip(&message.text, LONGEST_ENTRY).into_owned();
         if message.level() == Level::Error {
             let kind = if message.kind == "exception" { ProblemKind::Exception } else { ProblemKind::ConsoleError };
@@ -300,6 +315,9 @@ impl State {
     }
 
     fn report_failure(&mut self, tab: &TabId, id: &str, outcome: String) {
+        if self.private_since.is_some() {
+            return;
+        }
         // The browser asks for an icon by itself.
         if let Some(request) = self.request_mut(tab, id).filter(|request| !request.url.ends_with("/favicon.ico")) {
             let (method, url) = (request.method.clone(), request.url.clone());

@@ -21,7 +21,7 @@ use troupe_actors::metrics::Meters;
 pub use self::oauth::METADATA_PATH;
 use self::oauth::{Denial, Issuer};
 use self::rate::Rates;
-pub use self::tokens::{Tokens, new_token};
+pub use self::tokens::{Tokens, digest, new_token};
 use super::{Rejection, header};
 use crate::server::Server;
 
@@ -88,7 +88,7 @@ impl Identity {
         Owner::named(std::str::from_utf8(value.as_bytes()).ok()?)
     }
 
-    pub(super) async fn owner(&self, request: &HttpRequest) -> Result<Owner, Rejection> {
+    pub async fn owner(&self, request: &HttpRequest) -> Result<Owner, Rejection> {
         if !self.is_required() {
             return Ok(Owner::ANONYMOUS);
         }

@@ -356,7 +356,7 @@ impl Engine for Firefox {
     }
 
     fn require(&self, what: Ability) -> Result<()> {
-        if what == Ability::NativeDrag { Err(Error::Unsupported(what)) } else { Ok(()) }
+        if matches!(what, Ability::NativeDrag | Ability::RoutedInput) { Err(Error::Unsupported(what)) } else { Ok(()) }
     }
 
     async fn body(&self, _: &TabId, request: &str, which: Body) -> Result<Option<Vec<u8>>> {

@@ -6,6 +6,7 @@ mod events;
 mod flags;
 mod host;
 mod intercept;
+mod screencast;
 mod scripts;
 mod storage;
 mod targets;
@@ -201,6 +202,10 @@ impl Engine for Chromium {
 
     async fn abort(&self) {
         self.host.close().await;
+    }
+
+    async fn cast(&self, tab: &TabId, screen: &tokio::sync::watch::Sender<crate::Still>) -> Result<()> {
+        screencast::run(&self.host, self.session(tab)?, screen).await
     }
 
     async fn ping(&self) {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::host::Session;
 use super::tenant::Tenant;
-use super::{events, intercept};
+use super::{events, intercept, screencast};
 use crate::engine::rpc::Event;
 use crate::engine::{Frame, FrameId, TabId, World};
 use crate::journal::{Download, DownloadState};
@@ -50,6 +50,8 @@ pub struct Targets {
     pub hidden: HashSet<Arc<str>>,
     expected_hidden: usize,
     waiting: Vec<Attached>,
+    /// By session.
+    pub screencasts: HashMap<Arc<str>, tokio::sync::mpsc::UnboundedSender<screencast::Frame>>,
 }
 
 #[derive(Deserialize)]
@@ -80,6 +82,7 @@ impl Targets {
             hidden: HashSet::new(),
             expected_hidden: 0,
             waiting: Vec::new(),
+            screencasts: HashMap::new(),
         }
     }
 
@@ -127,6 +130,11 @@ impl Targets {
             "Fetch.requestPaused" => {
                 let tenant = event.session.and_then(|session| self.targets.get(session)).map(|target| &target.tenant);
                 intercept::answer(&self.browser, tenant, event)?;
+            }
+            "Page.screencastFrame"
+                if let Some(sink) = event.session.and_then(|session| self.screencasts.get(session)) =>
+            {
+                let _ = sink.send(event.params()?);
             }
             "Runtime.executionContextsCleared" => self.forget_contexts(event.session),
             "Browser.downloadWillBegin" | "Browser.downloadProgress" => self.download(event)?,

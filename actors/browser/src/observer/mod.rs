@@ -1,0 +1,113 @@
+//! What can be seen of a browser, and done to it, beside whatever action is running.
+
+mod film;
+mod person;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::watch;
+
+pub(crate) use self::film::Projector;
+pub use self::film::Still;
+pub use self::person::Gesture;
+use crate::engine::{Capture, Engine, TabId, World};
+use crate::journal::Journal;
+use crate::{Dialog, EngineKind, ImageFormat, Level, Result, TabSummary};
+
+#[derive(Clone)]
+pub struct Observer {
+    pub(crate) engine: Arc<dyn Engine>,
+    pub(crate) journal: Journal,
+    pub(crate) tab: watch::Sender<TabId>,
+    pub kind: EngineKind,
+    pub(crate) projector: Projector,
+}
+
+impl Observer {
+    /// The tab that the next action would apply to.
+    pub(crate) fn current(&self) -> TabId {
+        let chosen = self.tab.borrow().clone();
+        self.journal.read(|state| state.tab(&chosen).or(state.tabs.last()).map(|tab| tab.id.clone())).unwrap_or(chosen)
+    }
+
+    /// A tab that is busy keeps the title that it last had.
+    pub(crate) async fn learn_title(&self, tab: &TabId) {
+        const PATIENCE: Duration = Duration::from_millis(200);
+        let idle = self
+            .journal
+            .read(|state| state.dialog().is_none() && state.tab(tab).is_some_and(|known| known.leaving.is_empty()));
+        if idle
+            && let Ok(Ok(title)) =
+                tokio::time::timeout(PATIENCE, self.engine.evaluate(&tab.top(), World::Agent, "document.title")).await
+        {
+            self.journal.write_tab(tab, |tab| tab.title = title);
+        }
+    }
+
+    pub async fn refresh_title(&self) {
+        self.learn_title(&self.current()).await;
+    }
+
+    pub fn dialog(&self) -> Option<Dialog> {
+        self.journal.read(|state| state.open_dialog()).map(|(_, dialog)| dialog)
+    }
+
+    /// The current tab's latest console errors, the newest first.
+    pub fn errors(&self, most: usize) -> Vec<String> {
+        let tab = self.current();
+        self.journal.read(|state| {
+            let messages = state.tab(&tab).into_iter().flat_map(|tab| tab.console.numbered(true).rev());
+            messages
+                .filter(|(_, message)| message.level() == Level::Error)
+                .take(most)
+                .map(|(_, message)| message.text.clone())
+                .collect()
+        })
+    }
+
+    pub fn tabs(&self) -> Vec<TabSummary> {
+        let current = self.current();
+        self.journal.read(|state| {
+            state.tabs.iter().enumerate().map(|(index, tab)| TabSummary::new(index, tab, &current)).collect()
+        })
+    }
+
+    pub fn process_id(&self) -> Option<u32> {
+        self.engine.process_id()
+    }
+
+    /// An open dialog keeps its page's storage from being read.
+    pub async fn dismiss_dialog(&self) {
+        if let Some(tab) = self.journal.read(|state| state.dialog().map(|(tab, _)| tab.clone())) {
+            self.journal.write_tab(&tab, |tab| tab.dialog = None);
+            let _ = self.engine.answer_dialog(&tab, false, None).await;
+        }
+    }
+
+    /// A picture of the current tab's viewport, in that format or as PNG.
+    pub async fn glance(&self, format: ImageFormat) -> Result<Vec<u8>> {
+        const VIEWPORT: &str = "JSON.stringify({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight })";
+        let tab = self.current();
+        let viewport = crate::json::decode(&self.engine.evaluate(&tab.top(), World::Agent, VIEWPORT).await?)?;
+        self.engine.capture(&tab, Capture { area: viewport, viewport, format }).await
+    }
+
+    /// Whether the browser answers in time. One that does not is ended, and so counts as crashed.
+    pub async fn check_health(&self, limit: Duration) -> bool {
+        if tokio::time::timeout(limit, self.engine.ping()).await.is_err() {
+            self.engine.abort().await;
+            return false;
+        }
+        !self.is_gone()
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.journal.read(|state| state.gone)
+    }
+
+    /// Resolves when the browser's process has ended, for whatever reason.
+    pub async fn gone(&self) {
+        self.journal.wait(|state| state.gone.then_some(())).await;
+    }
+}

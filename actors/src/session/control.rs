@@ -1,0 +1,84 @@
+//! A person takes a session's browser over, and the client's calls wait until it is handed back.
+
+use std::time::Instant;
+
+use actix::prelude::*;
+use uuid::Uuid;
+
+use super::{BrowserActor, Request, Stage, Task, Window};
+use crate::Refusal;
+
+/// Dropping it hands the browser back.
+pub struct Control {
+    pub key: Uuid,
+    window: Window,
+    actor: Addr<BrowserActor>,
+}
+
+impl Control {
+    /// None, if someone else has it. A call that is running goes on, since it may be waiting for this very person.
+    pub(crate) fn take(window: &Window, actor: &Addr<BrowserActor>) -> Option<Self> {
+        let key = Uuid::new_v4();
+        window.status.send_if_modified(|status| *status.person.get_or_insert(key) == key).then(|| {
+            window.observer().inspect(troupe_browser::Observer::begin_private);
+            actor.do_send(Changed);
+            Self { key, window: window.clone(), actor: actor.clone() }
+        })
+    }
+}
+
+impl Drop for Control {
+    fn drop(&mut self) {
+        self.window.observer().inspect(troupe_browser::Observer::end_private);
+        self.window.status.send_modify(|status| {
+            (status.person, status.request) = (None, None);
+            status.is_handed_back = true;
+        });
+        self.actor.do_send(Changed);
+    }
+}
+
+#[derive(Message)]
+#[rtype("()")]
+struct Changed;
+
+impl Handler<Changed> for BrowserActor {
+    type Result = ();
+
+    fn handle(&mut self, _: Changed, context: &mut Context<Self>) {
+        if self.window.status.borrow().person.is_some() && self.window.observer().is_none() && !self.ending {
+            self.queue.push_front(Task::Wake);
+        }
+        self.tell_of_person(context);
+        self.watch_idleness(Instant::now(), context);
+        self.advance(context);
+    }
+}
+
+impl BrowserActor {
+    /// Calls that wait on a person say so, and give up before their clients would.
+    pub(super) fn tell_of_person(&mut self, context: &mut Context<Self>) {
+        if self.window.status.borrow().person.is_none() {
+            return;
+        }
+        for task in &self.queue {
+            let Task::Call(call, _) = task else { continue };
+            if matches!(call.request, Request::Close) || call.stage.send_replace(Stage::Held) == Stage::Held {
+                continue;
+            }
+            let stage = call.stage.clone();
+            context.run_later(self.services.limits.person, move |actor, _| {
+                let index = actor
+                    .queue
+                    .iter()
+                    .position(|task| matches!(task, Task::Call(call, _) if call.stage.same_channel(&stage)));
+                let overdue = index
+                    .filter(|_| actor.window.status.borrow().person.is_some())
+                    .and_then(|index| actor.queue.remove(index));
+                if let Some(Task::Call(call, _)) = overdue {
+                    call.refuse(Refusal::PersonInControl);
+                }
+            });
+        }
+    }
+}

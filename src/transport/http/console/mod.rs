@@ -1,0 +1,218 @@
+//! The console at `/ui`: its files, who may use it, and what they can do.
+
+mod feeds;
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::LOCATION;
+use actix_web::middleware::DefaultHeaders;
+use actix_web::{HttpRequest, HttpResponse, web};
+use serde::Deserialize;
+use troupe_actors::registry::{Caller, CloseSession, Revoke, Seat, Survey, Viewer};
+use troupe_browser::Gesture;
+
+use super::identity::{Identity, digest, new_token};
+use super::{Rejection, Shared, blobs, header, query};
+
+/// Every request must have it, if only empty. A page of another origin cannot send it.
+const KEY_HEADER: &str = "X-Console-Key";
+const GUEST_HEADER: &str = "X-Console-Guest";
+const LARGEST_INPUT: usize = 1 << 20;
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; connect-src 'self'; \
+    frame-ancestors 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'";
+
+macro_rules! files {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("page/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = files![
+    "index.html",
+    "icon.svg",
+    "style.css",
+    "api.js",
+    "dom.js",
+    "main.js",
+    "overview.js",
+    "screen.js",
+    "session.js"
+];
+
+pub enum Console {
+    /// Viewers are owners, as for MCP.
+    Authenticated(web::Data<Identity>),
+    /// Whoever has this key sees everything.
+    Keyed(String),
+}
+
+impl Console {
+    pub fn new(identity: Option<web::Data<Identity>>) -> Self {
+        identity.map_or_else(|| Self::Keyed(new_token()), Self::Authenticated)
+    }
+
+    /// A fragment reaches no server, and so no log.
+    pub fn link(&self, base: &str) -> String {
+        match self {
+            Self::Authenticated(_) => format!("{base}/ui/"),
+            Self::Keyed(key) => format!("{base}/ui/#key={key}"),
+        }
+    }
+}
+
+/// One request to the console's API.
+#[derive(Clone)]
+struct Visit {
+    server: Shared,
+    console: web::Data<Console>,
+    request: HttpRequest,
+}
+
+impl actix_web::FromRequest for Visit {
+    type Error = Rejection;
+    type Future = std::future::Ready<Result<Self, Rejection>>;
+
+    fn from_request(request: &HttpRequest, _: &mut actix_web::dev::Payload) -> Self::Future {
+        let is_own = header(request, KEY_HEADER).is_some()
+            && header(request, "Sec-Fetch-Site").is_none_or(|site| site == "same-origin");
+        let shared = request.app_data::<Shared>().zip(request.app_data::<web::Data<Console>>()).filter(|_| is_own);
+        let visit = shared.map(|(server, console)| Self {
+            server: server.clone(),
+            console: console.clone(),
+            request: request.clone(),
+        });
+        std::future::ready(
+            visit.ok_or_else(|| Rejection::new(StatusCode::FORBIDDEN, "Only the console's own page may ask this")),
+        )
+    }
+}
+
+impl Visit {
+    async fn viewer(&self) -> Result<Viewer, Rejection> {
+        if let Some(key) = header(&self.request, GUEST_HEADER) {
+            return Ok(Viewer::Guest(key.into()));
+        }
+        match &**self.console {
+            Console::Keyed(key) if header(&self.request, KEY_HEADER).map(digest) == Some(digest(key)) => {
+                Ok(Viewer::Everything)
+            }
+            Console::Keyed(_) => {
+                Err(Rejection::new(StatusCode::FORBIDDEN, "The console needs the link that the server printed"))
+            }
+            Console::Authenticated(identity) => {
+                let owner = identity.owner(&self.request).await?;
+                let is_admin =
+                    self.server.config.flags.access.admin.iter().any(|name| Some(name.trim()) == owner.name());
+                Ok(if is_admin { Viewer::Everything } else { Viewer::Owner(owner) })
+            }
+        }
+    }
+
+    /// The session that the request names. A guest names none, having only one.
+    async fn seat(&self) -> Result<Seat, Rejection> {
+        let (viewer, named) = (self.viewer().await?, query(&self.request, "sessionId").and_then(|id| id.parse().ok()));
+        let seats = if named.is_some() || matches!(viewer, Viewer::Guest(_)) {
+            self.server.registry.send(Survey(viewer, named)).await?
+        } else {
+            Vec::new()
+        };
+        seats
+            .into_iter()
+            .next()
+            .ok_or_else(|| Rejection::new(StatusCode::NOT_FOUND, "This session has ended, or its link has expired"))
+    }
+
+    fn refuse_guests(&self) -> Result<(), Rejection> {
+        header(&self.request, GUEST_HEADER)
+            .map_or(Ok(()), |_| Err(Rejection::new(StatusCode::FORBIDDEN, "This link opens one session alone")))
+    }
+}
+
+pub fn routes(console: web::Data<Console>) -> impl FnOnce(&mut web::ServiceConfig) {
+    let headers = [
+        ("Content-Security-Policy", POLICY),
+        ("X-Frame-Options", "DENY"),
+        ("X-Content-Type-Options", "nosniff"),
+        ("Cross-Origin-Opener-Policy", "same-origin"),
+        ("Cross-Origin-Resource-Policy", "same-origin"),
+        ("Referrer-Policy", "same-origin"),
+        ("Cache-Control", "no-store"),
+    ];
+    move |config| {
+        config.service(
+            web::scope("/ui")
+                .app_data(console)
+                .app_data(web::PayloadConfig::new(LARGEST_INPUT))
+                .wrap(headers.into_iter().fold(DefaultHeaders::new(), DefaultHeaders::add))
+                // Relative, so that it holds under any prefix.
+                .route("", web::get().to(async || HttpResponse::Found().insert_header((LOCATION, "ui/")).finish()))
+                .route("/api/overview", web::get().to(feeds::overview))
+                .route("/api/session", web::get().to(feeds::session))
+                .route("/api/thumbnail", web::get().to(thumbnail))
+                .route("/api/download", web::get().to(download))
+                .route("/api/input", web::post().to(input))
+                .route("/api/done", web::post().to(done))
+                .route("/api/close", web::post().to(close))
+                .route("/{name:[a-z.]*}", web::get().to(file)),
+        );
+    }
+}
+
+async fn file(name: web::Path<String>) -> HttpResponse {
+    let name = if name.is_empty() { "index.html" } else { &name };
+    match FILES.iter().find(|(known, _)| *known == name) {
+        Some((name, content)) => HttpResponse::Ok()
+            .content_type(format!("{}; charset=utf-8", troupe_browser::mime_type(name)))
+            .body(*content),
+        None => HttpResponse::NotFound().finish(),
+    }
+}
+
+async fn thumbnail(visit: Visit) -> Result<HttpResponse, Rejection> {
+    if let Some(browser) = visit.seat().await?.window.observer()
+        && let Ok(picture) = browser.thumbnail().await
+    {
+        return Ok(HttpResponse::Ok().content_type("image/jpeg").body(picture));
+    }
+    Ok(HttpResponse::NoContent().finish())
+}
+
+async fn download(visit: Visit) -> Result<HttpResponse, Rejection> {
+    visit.refuse_guests()?;
+    let (seat, uri) = (visit.seat().await?, query(&visit.request, "uri"));
+    let is_its = |uri: &String| seat.window.timeline.borrow().downloads.iter().any(|file| file.uri == *uri);
+    blobs::stream(&visit.server, &seat.owner, &uri.filter(is_its).unwrap_or_default()).await
+}
+
+/// No error quotes the body, which holds what a person types.
+async fn input(visit: Visit, body: web::Bytes) -> Result<HttpResponse, Rejection> {
+    #[derive(Deserialize)]
+    struct Input {
+        control: uuid::Uuid,
+        gestures: Vec<Gesture>,
+    }
+    let window = visit.seat().await?.window;
+    let input = std::str::from_utf8(&body).ok().and_then(|text| troupe_browser::decode_json(text).ok());
+    let Input { control, gestures } =
+        input.ok_or_else(|| Rejection::new(StatusCode::BAD_REQUEST, "This is not a list of gestures"))?;
+    for gesture in gestures {
+        let browser = window.observer().filter(|_| window.status.borrow().person == Some(control));
+        // A page that is on its way elsewhere drops input, as it would for a person at it.
+        let _ = browser
+            .ok_or_else(|| Rejection::new(StatusCode::CONFLICT, "You do not have control"))?
+            .perform(gesture)
+            .await;
+    }
+    Ok(HttpResponse::NoContent().finish())
+}
+
+/// The person has finished, so the link that invited them ends.
+async fn done(visit: Visit) -> Result<HttpResponse, Rejection> {
+    visit.server.registry.send(Revoke(visit.seat().await?.id)).await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+async fn close(visit: Visit) -> Result<HttpResponse, Rejection> {
+    visit.refuse_guests()?;
+    let Seat { id, owner, .. } = visit.seat().await?;
+    visit.server.registry.send(CloseSession(Caller { owner, ..Caller::default() }, Some(id))).await??;
+    tracing::info!(sessionId = %id, "Session closed from the console");
+    Ok(HttpResponse::NoContent().finish())
+}

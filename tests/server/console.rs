@@ -1,0 +1,208 @@
+//! The console, used by a person (Playwright, in `clients/person.js`) and asked by strangers.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use crate::support::*;
+
+struct Person(Child, BufReader<ChildStdout>, #[expect(dead_code, reason = "it keeps the home folder")] Troupe);
+
+impl Person {
+    fn at(url: &str) -> Self {
+        let home = Troupe::new();
+        let mut child = home
+            .around("node")
+            .arg(project("tests/clients/person.js"))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let output = BufReader::new(child.stdout.take().unwrap());
+        let mut person = Self(child, output, home);
+        person.does(&format!("page.goto({})", json!(url)));
+        person
+    }
+
+    /// Statements with `page`, `see(text)`, `press(name)` and `point(x, y)`, each awaited. Gives the last one's value.
+    #[track_caller]
+    fn does(&mut self, script: &str) -> String {
+        writeln!(self.0.stdin.as_ref().unwrap(), "{}", json!(script.split(" ; ").collect::<Vec<_>>())).unwrap();
+        let mut line = String::new();
+        self.1.read_line(&mut line).unwrap();
+        line.strip_prefix("ok ").unwrap_or_else(|| panic!("{script}\n{line}")).trim().into()
+    }
+}
+
+impl Drop for Person {
+    fn drop(&mut self) {
+        drop(self.0.stdin.take());
+        self.0.wait().unwrap();
+    }
+}
+
+fn link_of(server: &Server) -> String {
+    capture(&server.log(), r"Console: (\S+)")
+}
+
+const SIGN_IN: &str = "<style>input, button { display: block; height: 100px; width: 300px; box-sizing: border-box } body { margin: 0; height: 3000px }</style>
+    <form method=post action=/home onsubmit='return confirm(`Really?`)'><input name=user><input type=password name=password oninput='console.error(value)'><button>Sign in</button></form>";
+
+fn a_person_signs_in(agent: &Client, reach: impl Fn(String) -> String) {
+    agent.open(SIGN_IN);
+    assert_has!(agent.fail("browser_handoff", json!({ "wait": true })), "No request for a person is open");
+    let link =
+        reach(capture(&agent.call("browser_handoff", json!({ "reason": "Please <b>sign in</b>" })), r"(http\S+)"));
+    assert_has!(agent.call("browser_handoff", json!({ "reason": "Again", "time": 0.01 })), "Nobody has handed");
+    let waiting = agent.start("browser_handoff", json!({ "wait": true, "time": 80 }));
+
+    let mut person = Person::at(&link);
+    person.does("see('Please <b>sign in</b>') ; press('Take over') ; see('You have control') ; point(100, 50) ; page.keyboard.type('annx')");
+    person.does("page.keyboard.press('Backspace') ; page.keyboard.press('Tab') ; paste('sésame-9') ; point(100, 250) ; see('Really?') ; press('OK') ; see('/home')");
+    person.does("press('Hand back') ; see('Handed back') ; page.reload() ; see('no longer works')");
+    assert_has!(agent.finish(waiting).text, "has handed it back", "Welcome ann");
+    assert_eq!(agent.user(), "ann");
+    let kept = agent.call("browser_network_requests", json!({ "all": true }))
+        + &agent.call("browser_console_messages", json!({ "all": true }));
+    assert_lacks!(kept + &agent.server.log() + &json!(agent.unread()).to_string(), "POST /home", "sésame");
+}
+
+#[test]
+fn an_agent_asks_for_a_person_who_signs_in_through_nginx_under_a_prefix() {
+    let server = Troupe::new().flags(&["--caps", "handoff"]).variable("TROUPE_TOKEN", "secret").http();
+    let location = format!(
+        "location /b/ {{ proxy_pass {}; proxy_set_header Host $http_host; proxy_set_header X-Forwarded-Prefix /b; }}",
+        server.url("/")
+    );
+    let nginx = Nginx::serving(&server.troupe, false, &location);
+    let base = format!("http://localhost:{}/b/", nginx.port);
+    a_person_signs_in(&server.client_at(&format!("{base}mcp"), &[("Authorization", "Bearer secret")]), |link| {
+        assert!(link.starts_with(&base), "{link}");
+        link
+    });
+}
+
+#[test]
+fn a_handoff_works_over_stdio_and_on_an_engine_with_no_screencast() {
+    a_person_signs_in(&Troupe::new().flags(&["--caps", "handoff", "--browser", "firefox"]).stdio().0, |link| link);
+}
+
+#[test]
+fn an_operator_watches_takes_over_and_closes() {
+    let server = Troupe::new().flags(&["--timeout-person", "1500"]).http();
+    let mut operator = Person::at(&server.url("/ui"));
+    operator.does(&format!(
+        "see('This console is locked') ; page.goto({}) ; see('No sessions yet') ; see({})",
+        json!(link_of(&server)),
+        json!(server.url("/mcp"))
+    ));
+    let agent = server.client();
+    agent.open(&format!("{SIGN_IN}<a href=/report.bin>Get</a><script>console.error('<i>broken</i>'); onscroll = () => (out.textContent = 'Scrolled')</script>"));
+    agent.type_in("[type=password]", "hunter-22");
+    agent.click("a");
+    agent.value("[document.title = '<img src=x onerror=window.hit=1>', scrollTo(0, 0)]");
+    operator.does("page.locator('.thumbnail img').waitFor() ; see(/chromium · .* MB/) ; page.getByRole('link', { name: '<img src=x' }).press('Enter')");
+    let shown = operator.does("see('browser_evaluate') ; see('report.bin') ; page.locator('.frame img').waitFor() ; page.locator('body').textContent()");
+    assert_has!(shown, "tests", "<i>broken</i>", "Typed into textbox");
+    assert_lacks!(shown, "hunter-22");
+    assert_eq!(operator.does("Promise.all([page.waitForEvent('download'), press('report.bin')]).then(([file]) => file.suggestedFilename())"), "\"report.bin\"");
+
+    agent.value("out.textContent = ''");
+    let picture =
+        operator.does("press('Take over') ; see('You have control') ; page.locator('.frame img').getAttribute('src')");
+    assert_has!(agent.fail("browser_snapshot", json!({})), "A person has control");
+    operator.does(&format!("point(600, 300) ; page.mouse.wheel(0, 150) ; page.waitForFunction((old) => document.querySelector('.frame img').src !== old, {picture})"));
+    operator
+        .does("page.keyboard.press('Shift+Escape') ; page.locator('button:focus', { hasText: 'Hand back' }).waitFor()");
+    eventually("the page has scrolled", || {
+        operator.does("page.mouse.wheel(0, 50) ; page.locator('.frame img').getAttribute('src')") != picture
+    });
+    operator.does("page.goto('about:blank')");
+    assert_has!(
+        agent.call("browser_evaluate", json!({ "function": "scrollY > 0" })),
+        "has handed it back",
+        "true",
+        "Scrolled"
+    );
+
+    operator.does(&format!(
+        "page.goto({}) ; press('Close') ; press('Really close?') ; see('No browser')",
+        json!(server.url("/ui/"))
+    ));
+    assert_eq!(operator.does("page.evaluate(() => window.hit ?? 0)"), "0");
+    server.stop(Signal::TERM);
+    operator.does("see('Disconnected')");
+}
+
+#[test]
+fn a_viewer_sees_their_own_sessions_and_a_guest_only_one() {
+    let flags = ["--token-file", "tokens", "--admin", "root", "--caps", "handoff", "--idle-timeout", "300"];
+    let server = Troupe::new().file("tokens", "ann:a\nbob:b\nroot:r").flags(&flags).http();
+    let [ann, bob] =
+        ["Bearer a", "Bearer b"].map(|token| server.client_at(&server.url("/mcp"), &[("Authorization", token)]));
+    let guest = capture(&ann.call("browser_handoff", json!({ "reason": "Help" })), r"guest=(\w+)");
+    bob.sign_in("bob");
+    let ask = |method: &str, path: &str, (name, value): (&str, &str)| {
+        http()
+            .request(method.parse().unwrap(), server.url(&format!("/ui/api/{path}")))
+            .header("X-Console-Key", "")
+            .header(name, value)
+            .body("{}")
+            .send()
+            .unwrap()
+    };
+    let first = |path: &str, header| events(ask("GET", path, header)).next().unwrap();
+    let (as_bob, as_guest) = (("Authorization", "Bearer b"), ("X-Console-Guest", guest.as_str()));
+    assert_has!(first("overview", ("Authorization", "Bearer r")), ann.id(), bob.id());
+    assert_lacks!(first("overview", as_bob), ann.id());
+    assert_lacks!(first("session", as_guest), ann.id(), "browser_handoff");
+    for (method, path, header, status) in [
+        ("GET", "overview".into(), ("Authorization", "Bearer x"), 401),
+        ("GET", "overview".into(), as_guest, 403),
+        ("POST", "close".into(), as_guest, 403),
+        ("GET", "session".into(), ("X-Console-Guest", "guess"), 404),
+        ("GET", format!("session?sessionId={}", bob.id()), as_guest, 404),
+        ("GET", format!("thumbnail?sessionId={}", ann.id()), as_bob, 404),
+        ("GET", format!("session?control&sessionId={}", ann.id()), as_bob, 404),
+        ("POST", format!("close?sessionId={}", ann.id()), as_bob, 404),
+        ("GET", "overview".into(), ("Sec-Fetch-Site", "same-site"), 403),
+    ] {
+        assert_eq!(ask(method, &path, header).status(), status, "{path}");
+    }
+    assert_eq!(
+        http()
+            .post(server.url(&format!("/ui/api/close?sessionId={}", bob.id())))
+            .header(as_bob.0, as_bob.1)
+            .send()
+            .unwrap()
+            .status(),
+        403
+    );
+    let page = http().get(server.url("/ui/")).send().unwrap();
+    assert_has!(
+        page.headers()["content-security-policy"].to_str().unwrap(),
+        "default-src 'none'",
+        "frame-ancestors 'none'"
+    );
+
+    eventually("bob is parked", || first("overview", as_bob).contains("\"parked\""));
+    assert_has!(first("session", as_guest), "\"asking\"");
+    let mut person = Person::at(&link_of(&server));
+    person.does("page.getByLabel('Token').fill('b') ; press('Sign in') ; page.locator('.card a').click() ; press('Take over') ; see('/home')");
+    assert_eq!(ask("GET", &format!("session?control&sessionId={}", bob.id()), as_bob).status(), 409);
+}
+
+#[test]
+fn a_link_expires() {
+    let server = Troupe::new().flags(&["--caps", "handoff", "--handoff-ttl", "50"]).http();
+    let guest = capture(&server.client().call("browser_handoff", json!({ "reason": "Help" })), r"guest=(\w+)");
+    let status = || {
+        http()
+            .get(server.url("/ui/api/thumbnail"))
+            .header("X-Console-Key", "")
+            .header("X-Console-Guest", &guest)
+            .send()
+            .unwrap()
+            .status()
+    };
+    eventually("it expires", || status() == 404);
+}
