@@ -4,4 +4,5 @@
 mod support;
 
 mod behaviour;
+mod deployment;
 mod server;

@@ -1,0 +1,6 @@
+# Hands these files to deploy/kubernetes, which may not read outside its own folder.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+configMapGenerator:
+  - name: troupe-router
+    files: [troupe.conf, three-nodes.conf]
