@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use reqwest::blocking::RequestBuilder;
+
 use super::proxy::{Proxy, ping, status};
 use super::{address, shipped, yaml};
 use crate::support::*;
@@ -192,6 +194,32 @@ fn the_console_is_routed_by_session_then_by_node_then_by_user() {
         assert_eq!(answers(route), [format!("{node} /{route}")].into());
     }
     assert_eq!(answers("ui/api/events").len(), 1);
+}
+
+#[test]
+fn the_console_reaches_each_node_and_shows_only_the_users_sessions() {
+    let cluster = Cluster::start(&["--caps", "handoff"]);
+    let proxy = &cluster.proxy;
+    assert_eq!(proxy.get("ann", "ui").send().unwrap().url().path(), "/b/ui/");
+    assert_eq!(status(proxy.get("ann", "ui/main.js")), 200);
+    let as_page = |request: RequestBuilder| request.header("X-Console-Key", "").header("Origin", proxy.origin());
+
+    for client in [(); 3].map(|()| cluster.client("mcp")) {
+        client.go("/home");
+        let (id, link) = (client.id(), client.call("browser_handoff", json!({ "reason": "Sign in" })));
+        let overview = |user| {
+            let feed = as_page(proxy.get(user, &format!("ui/api/overview?node={id:.2}")));
+            events(feed.send().unwrap()).next().unwrap()
+        };
+        assert_has!(overview("ann"), id);
+        assert_lacks!(overview("bob"), id);
+
+        let guest = as_page(proxy.get("bob", &format!("ui/api/session?{}", capture(&link, r"&(node=\d+)"))));
+        assert_eq!(status(guest.header("X-Console-Guest", capture(&link, "guest=([^&]+)"))), 200);
+
+        let close = |user| status(as_page(proxy.post(user, &format!("ui/api/close?sessionId={id}"), &json!({}))));
+        assert_eq!((close("bob"), close("ann")), (404, 204));
+    }
 }
 
 #[test]
