@@ -36,6 +36,21 @@ struct Reporter<'a> {
     wants_events: bool,
 }
 
+impl Reporter<'_> {
+    fn progress(&self, seconds: u32, stage: &Stage) -> String {
+        let message = match stage {
+            Stage::Queued => "Waiting for an earlier call, or for the browser to start".into(),
+            Stage::Waiting(place) => format!("Waiting for a free browser, having joined the queue in place {place}"),
+            Stage::Held => "Waiting for a person to hand the browser back".into(),
+            Stage::Running => "Working".into(),
+        };
+        notification(
+            "notifications/progress",
+            json!({ "progressToken": self.token, "progress": seconds, "message": message }),
+        )
+    }
+}
+
 impl Follower for Reporter<'_> {
     fn wants_events(&self) -> bool {
         self.wants_events
@@ -46,21 +61,14 @@ impl Follower for Reporter<'_> {
         let mut ticks = interval_at(Instant::now() + PROGRESS_INTERVAL, PROGRESS_INTERVAL);
         loop {
             let message = tokio::select! {
-                           biased;
-                           Some(Ok(event)) = async { Some(events.as_mut()?.recv().await) } => events::encode(&event),
-                           reply = pending.reply() => return reply,
-                           _ = ticks.tick(), if self.token.is_some() => {
-                               let message = match *stage.borrow() {
-                                   Stage::Queued => "Waiting for an earlier call, or for the browser to start".into(),
-                                   Stage::Waiting(place) => format!("Waiting for a free browser, having joined the queue in place {place}"),
-                                   Stage::Held => "Waiting for a person to hand the browser back".into(),
-            Stage::Running => "Working".into(),
-                               };
-                               seconds += 1;
-                               let progress = json!({ "progressToken": self.token, "progress": seconds, "message": message });
-                               notification("notifications/progress", progress)
-                           }
-                       };
+                biased;
+                Some(Ok(event)) = async { Some(events.as_mut()?.recv().await) } => events::encode(&event),
+                reply = pending.reply() => return reply,
+                _ = ticks.tick(), if self.token.is_some() => {
+                    seconds += 1;
+                    self.progress(seconds, &stage.borrow())
+                }
+            };
             let _ = self.outbox.try_send(message);
         }
     }

@@ -90,6 +90,14 @@ on_each_engine! {
         assert_has!(page.type_in("input", "hello"), "results");
     }
 
+    fn what_waits_for_the_next_frame_is_waited_for(page) {
+        page.open("<p id=box style=width:9px>.</p><button onclick=\"box.style.width = '77px'\">Widen</button>
+            <button onclick=\"show = () => out.append('moved on'); document.startViewTransition?.(show) ?? show()\">Move</button>
+            <script>new ResizeObserver(() => box.textContent = 'width ' + box.offsetWidth).observe(box)</script>");
+        assert_has!(page.click("text=Widen"), "width 77");
+        assert_has!(page.click("text=Move"), "moved on");
+    }
+
     fn text_that_is_faded_out_has_not_appeared(page) {
         page.open("<div style='opacity:0;pointer-events:none;position:fixed'>Payment received</div>");
         page.fail("browser_wait_for", json!({ "text": "Payment received", "time": 0.1 }));

@@ -156,6 +156,7 @@ fn a_draining_node_finishes_its_call_while_new_sessions_go_elsewhere() {
     assert_eq!(probe("livenessProbe"), 200);
     assert_eq!(cluster.admitting("mcp"), (0..3).filter(|node| *node != leaving).collect::<Vec<_>>());
     (0..3).for_each(|_| assert_ne!(node_of(&cluster.proxy.stream("ann", "sse").1), leaving));
+    (0..3).for_each(|_| assert_ne!(node_of(&cluster.stateless("mcp").go("/home")), leaving));
     let successor = cluster.client("mcp?profile=work");
 
     http().get(site::url("/api?call-may-end")).send().unwrap();

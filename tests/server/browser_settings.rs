@@ -93,6 +93,29 @@ fn every_device_of_playwright_is_known_with_its_size() {
 }
 
 #[test]
+fn a_headless_window_works_to_its_far_corner_and_draws_webgl() {
+    for program in ["chromium-headless-shell", "chromium"] {
+        let client = Troupe::new().flags(&["--executable-path", program]).stdio().0;
+        let counts_frames = site::page(
+            "<button onclick=\"(f = (n) => n < 30 ? requestAnimationFrame(() => f(n + 1, out.style.width = n + 'px')) : out.append('drew ', n))(0)\">Go</button>",
+        );
+        let frame = site::cross_site(&counts_frames);
+        client.open(&format!("<iframe style='position:fixed;right:0;bottom:0' src={frame}></iframe>"));
+        client.click("iframe >> text=Go");
+        client.call("browser_wait_for", json!({ "text": "drew 30" }));
+        assert_eq!(client.value("[outerWidth, outerHeight]"), json!([1280, 720]), "{program}");
+        client.call("browser_resize", json!({ "width": 900, "height": 500 }));
+        assert_eq!(client.value("[outerWidth, outerHeight]"), json!([900, 500]), "{program}");
+        let red = "() => { const gl = document.createElement('canvas').getContext('webgl2'), pixel = new Uint8Array(4);
+            gl.clearColor(1, 0, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT); gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+            return [...pixel] }";
+        if program == "chromium-headless-shell" {
+            assert_eq!(client.value(red), json!([255, 0, 0, 255]));
+        }
+    }
+}
+
+#[test]
 fn stealth_is_consistent_in_headers_frames_and_workers() {
     for program in ["chromium-headless-shell", "chromium"] {
         let client = Troupe::new().variable("ENABLE_STEALTH", "on").flags(&["--executable-path", program]).stdio().0;
@@ -109,8 +132,8 @@ fn stealth_is_consistent_in_headers_frames_and_workers() {
             page.to_string()
         );
         assert_eq!(
-            client.value("[navigator.webdriver, navigator.plugins.length, typeof chrome, screen.width > innerWidth]"),
-            json!([false, 5, "object", true])
+            client.value("[navigator.webdriver, navigator.plugins.length, typeof chrome, screen.width > innerWidth, outerHeight > innerHeight]"),
+ json!([false, 5, "object", true, true])
         );
         let headers = client.value("(await fetch('/headers')).text()").as_str().unwrap().to_owned();
         let major = capture(page[0].as_str().unwrap(), r"Chrome/(\d+)\.0\.0\.0");

@@ -144,3 +144,12 @@ fn nodes_mark_their_sessions_and_hand_a_profile_over() {
     second.sign_in("bob");
     assert_has!(first.go("/home"), "used on another node", "Welcome bob");
 }
+
+#[test]
+fn a_reload_with_no_token_file_changes_nothing() {
+    let server = Troupe::new().http();
+    let client = server.client();
+    client.sign_in("ann");
+    signal(server.id, Signal::HUP);
+    assert_eq!(client.user(), "ann");
+}

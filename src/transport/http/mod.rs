@@ -11,7 +11,7 @@ mod stream;
 mod streamable;
 mod trace;
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::net::TcpListener;
 use std::sync::Arc;
 
@@ -171,8 +171,10 @@ pub async fn serve(
     let identity = web::Data::new(Identity::new(&server, main.local_addr()?, &base)?);
     let console = web::Data::new(Console::new(identity.is_required().then(|| identity.clone())));
     let banner = banner::text(main.local_addr()?, monitor.local_addr()?, &base, &identity, &console.link(&base));
-    if let Some(tokens) = identity.tokens.clone().filter(|_| flags.access.token_file.is_some()) {
-        actix::spawn(reload_tokens(signal(SignalKind::hangup())?, tokens, server.clone()));
+    let reloadable = identity.tokens.clone().filter(|_| flags.access.token_file.is_some());
+    // A service manager's reload must not end the server, but a terminal that closes should.
+    if reloadable.is_some() || !std::io::stdin().is_terminal() {
+        actix::spawn(reload_tokens(signal(SignalKind::hangup())?, reloadable, server.clone()));
     }
     let names: Vec<_> = flags
         .http
@@ -260,8 +262,9 @@ pub fn serve_console(server: Arc<Server>, listener: TcpListener) -> Result<Arc<s
     Ok(base.into())
 }
 
-async fn reload_tokens(mut hangups: Signal, tokens: Arc<Tokens>, server: Arc<Server>) {
+async fn reload_tokens(mut hangups: Signal, tokens: Option<Arc<Tokens>>, server: Arc<Server>) {
     while hangups.recv().await.is_some() {
+        let Some(tokens) = &tokens else { continue };
         match tokens.reload() {
             Ok(removed) => {
                 removed.into_iter().for_each(|owner| server.registry.do_send(Expel(owner)));

@@ -9,6 +9,7 @@ use futures::{StreamExt, stream as streams};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
+use troupe_actors::Refusal;
 use troupe_actors::registry::{AttachStream, Caller, Connect, Connected, Disconnect, Resume, Transport};
 
 use super::{Rejection, Shared, caller, header, legacy, query, read_packet, stream};
@@ -96,6 +97,10 @@ pub async fn post(server: Shared, request: HttpRequest, body: web::Payload) -> R
     if era(&request, packet.request())? == Era::Stateless {
         if packet.is_batch {
             return Err(Rejection::new(StatusCode::BAD_REQUEST, "This protocol revision takes one message at a time"));
+        }
+        // With no `initialize` to refuse, this is what lets a proxy try another node.
+        if server.stopping.is_cancelled() && header(&request, "Mcp-Param-Session").is_none() {
+            return Err(Refusal::ShuttingDown.into());
         }
         return Ok(exchange(&server, &request, (caller, false), packet).await);
     }

@@ -59,6 +59,9 @@ pub static AGENT: LazyLock<String> = LazyLock::new(|| bundle(AGENT_MODULES, ""))
 /// A function expression that fills in what the headless shell lacks.
 pub static ORDINARY: LazyLock<String> = LazyLock::new(|| bundle(modules!["ordinary"], ""));
 
+/// A function expression that gives the window the viewport's size.
+pub static OUTER_SIZE: LazyLock<String> = LazyLock::new(|| bundle(modules!["outer-size"], ""));
+
 /// Puts modules into one scope, which works because their top-level names are unique.
 fn bundle(modules: &[&str], result: &str) -> String {
     let mut script = String::from("() => {'use strict';\n");
@@ -72,7 +75,16 @@ fn bundle(modules: &[&str], result: &str) -> String {
             script.extend([code.strip_prefix("export ").unwrap_or(code), "\n"]);
         }
     }
-    script + "return " + result + "}"
+    ascii(&script) + "return " + result + "}"
+}
+
+/// One other character would double the size of every copy that the browser keeps.
+fn ascii(script: &str) -> String {
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    script.encode_utf16().map(escape).collect()
 }
 
 /// An expression that captures or restores an origin's storage, and yields JSON.

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use crate::Settings;
+use crate::{Settings, Size};
 
 /// By default, loopback addresses go around a proxy.
 pub const NO_BYPASS: &str = "<-loopback>";
@@ -48,12 +48,33 @@ const FLAGS: &[&str] = &[
     "--enable-features=NetworkServiceInProcess2",
     // The headless shell isolates sites only when told to.
     "--site-per-process",
-    "--disable-features=AutofillServerCommunication,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate",
 ];
+
+const DISABLED_FEATURES: &[&str] = &[
+    "AutofillServerCommunication",
+    "HttpsUpgrades",
+    "MediaRouter",
+    "OptimizationHints",
+    "PaintHolding",
+    "Translate",
+    // After a click, the page's tasks would wait for the next frame, and the reply with them.
+    "DeferRendererTasksAfterInput",
+    // Each of these keeps memory in reserve, in every browser.
+    "SpareRendererForSitePerProcess",
+    "PartitionAllocLargeEmptySlotSpanRing",
+    "PartitionAllocLargeThreadCacheSize",
+];
+
+/// What tabs and toolbars add to the height of an ordinary window.
+const WINDOW_TRIM: u32 = 87;
 
 const HEADLESS_FLAGS: &[&str] = &[
     "--headless",
     "--disable-gpu",
+    // Software WebGL would fill a block of 8 MB at the start, whether or not a page draws.
+    "--disable-angle-features=useVmaForImageSuballocation",
+    // That zygote forks only the GPU process, which has the same sandbox without it.
+    "--no-unsandboxed-zygote",
     "--mute-audio",
     // Pages see a mouse, and so show what they keep for hovering.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
@@ -80,6 +101,16 @@ pub fn of_process(settings: &Settings) -> Vec<String> {
     ];
     let mut flags: Vec<_> =
         groups.iter().filter(|group| group.0).flat_map(|group| group.1).map(|&flag| flag.into()).collect();
+    flags.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
+    if settings.headless {
+        // The viewport is emulated, so a window's size buys only a frame buffer that is drawn into and never read.
+        let Size { width, height } = settings.viewport;
+        flags.push(if stealth {
+            format!("--window-size={width},{}", height + WINDOW_TRIM)
+        } else {
+            "--window-size=1,1".into()
+        });
+    }
     // No session's command reaches a service worker.
     flags.extend(settings.ignore_https_errors.then(|| "--ignore-certificate-errors".into()));
     flags.extend(settings.persona.user_agent(None).map(|agent| format!("--user-agent={agent}")));

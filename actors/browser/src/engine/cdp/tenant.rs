@@ -11,7 +11,7 @@ use super::host::{Session, Version};
 use super::targets::AGENT_WORLD;
 use crate::engine::rpc::lock;
 use crate::journal::Journal;
-use crate::page::{AGENT, ORDINARY, PROBE};
+use crate::page::{AGENT, ORDINARY, OUTER_SIZE, PROBE};
 use crate::routes::Overrides;
 use crate::{Device, Persona, Settings, Size};
 
@@ -52,12 +52,13 @@ impl Tenant {
 
     /// Everything goes out together, ahead of the target's first script.
     pub fn prepare(&self, session: &Session, kind: &str) {
-        let Settings { persona, init_scripts, .. } = &*self.settings;
+        let Settings { persona, init_scripts, headless, .. } = &*self.settings;
         if kind != "worker" {
             session.post(page::EnableParams::default());
             session.post(log::EnableParams::default());
             let ours = [(&*AGENT, Some(AGENT_WORLD.to_owned())), (&*PROBE, None)];
-            let ours = ours.into_iter().chain(persona.stealth.then(|| (&*ORDINARY, None)));
+            let looks = if persona.stealth { Some(&*ORDINARY) } else { headless.then(|| &*OUTER_SIZE) };
+            let ours = ours.into_iter().chain(looks.map(|script| (script, None)));
             let ours = ours.map(|(script, world)| (format!("({script})()"), world));
             for (script, world_name) in ours.chain(init_scripts.iter().map(|script| (script.to_string(), None))) {
                 let script = page::AddScriptToEvaluateOnNewDocumentParams::new(script);

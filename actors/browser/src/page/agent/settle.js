@@ -171,7 +171,7 @@ export async function settle({ ms, loadMs, frame }) {
   const deadline = (wasLoading && parsed ? performance.now() : start) + ms;
   watch(document);
   let pending = parsed ? [] : ['the page itself'];
-  // Scroll listeners and viewport observers run with the next frame.
+  // Scroll listeners, and observers of the viewport and of sizes, run with the next frame.
   let owesFrame = frame || turn.scrolled || (observesViewport && (wasLoading || lastChange.caused > turn.began));
   while (parsed) {
     const before = lastChange.caused;

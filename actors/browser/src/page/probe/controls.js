@@ -69,7 +69,8 @@ export function followControls() {
     remember(root);
     invoke(addListener, root, ['click', replaceChooser, true]);
   });
-  observe(IntersectionObserver.prototype, 'observe', () => emit('observing'));
+  for (const { prototype } of [IntersectionObserver, ResizeObserver])
+    observe(prototype, 'observe', () => emit('observing'));
 
   invoke(addListener, window, ['click', replaceChooser, true]);
   // A click on a detached input never reaches the window.

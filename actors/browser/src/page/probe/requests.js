@@ -84,6 +84,10 @@ export function followRequests() {
   observe(IDBDatabase.prototype, 'transaction', (_, __, work) =>
     followEvents(work, ['complete', 'abort'], 'IndexedDB'),
   );
+  observe(Document.prototype, 'startViewTransition', (_, __, transition) => {
+    const finish = startWork(currentCause(), 'request', 'a view transition');
+    invoke(then, transition.updateCallbackDone, [finish, finish]);
+  });
   observe(WebSocket.prototype, 'send', followAnswer);
   observe(Worker.prototype, 'postMessage', followAnswer);
   // What an open stream delivers is no action's doing.
