@@ -46,6 +46,13 @@ export function megabytes(pids) {
   );
 }
 
+/** @param {number[]} pids */
+export function processorSeconds(pids) {
+  const TICKS_PER_SECOND = 100;
+  const ticks = pids.flatMap((pid) => stat(pid).slice(11, 13));
+  return ticks.reduce((sum, part) => sum + Number(part), 0) / TICKS_PER_SECOND;
+}
+
 /** @param {number} pid */
 export function descriptors(pid) {
   return readdirSync(`/proc/${pid}/fd`).length;

@@ -16,6 +16,9 @@ const HELLO = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { n
 
 /** @typedef {{ text: string, failed: boolean }} Reply */
 
+// Each home and server has its own listener for the exit.
+process.setMaxListeners(0);
+
 export function newHome() {
   const home = mkdtempSync(join(tmpdir(), 'bench'));
   mkdirSync(join(home, 'tmp'));

@@ -7,6 +7,8 @@ import { extname, join, normalize } from 'node:path';
 import { text } from 'node:stream/consumers';
 
 const PYTHON_DOCS = '/usr/share/doc/python3.11/html';
+export const LONG_PAGE = { path: '/pydoc/library/stdtypes.html', heading: 'heading "Built-in Types' };
+export const ORDINARY_PAGE = { path: '/pydoc/library/json.html', heading: 'heading "json' };
 const TYPES = new Map([
   ['.html', 'text/html'],
   ['.css', 'text/css'],
