@@ -30,6 +30,8 @@ const AGENT_MODULES: &[&str] = modules![
     "agent/refs",
     "agent/describe",
     "agent/changes",
+    "agent/lines",
+    "agent/rows",
     "agent/walk",
     "agent/covers",
     "agent/settle",

@@ -28,6 +28,8 @@ const FILES: &[(&str, &str)] = files![
     "index.html",
     "icon.svg",
     "style.css",
+    "overview.css",
+    "session.css",
     "api.js",
     "dom.js",
     "main.js",

@@ -4,20 +4,15 @@ import { isRestless, watch } from './changes.js';
 import { bestName, guessName, headOf, scrollMark } from './describe.js';
 import { childrenOf, hasListener, imageOf, isFolded, isFrame, isUnrendered, isVisible, shadowOf } from './dom.js';
 import { surroundings } from './inline.js';
+import { indented, peek } from './lines.js';
 import { nameOf, valueOf } from './names.js';
 import { refOf } from './refs.js';
-import { CELLS, CONTROLS, LANDMARKS, TABLES, isEditingHost, isLayoutTable, isSelected, roleOf } from './roles.js';
+import { CELLS, CONTROLS, LANDMARKS, TABLES, isEditingHost, isLayoutTable, roleOf } from './roles.js';
+import { rowLines } from './rows.js';
 import { clip, disarm, inert, quoted, shownText } from './text.js';
 
-/**
- * @typedef {object} Line
- * @property {number} depth
- * @property {string} text
- * @property {string} [plain] The words of a line that is text alone.
- * @property {number} [frame] The ref of the frame whose lines belong below this one.
- * @property {boolean} [restless]
- */
-/** @typedef {Generator<Line, void>} Lines */
+/** @typedef {import('./lines.js').Line} Line */
+/** @typedef {import('./lines.js').Lines} Lines */
 /**
  * What an element inherits from those around it.
  * @typedef {{ nesting: number, pointer?: boolean, hidden?: boolean, mute?: boolean, pre?: boolean, table?: boolean, restless?: boolean, delegated?: boolean }} Around
@@ -33,33 +28,8 @@ const LEAVES = /^(audio|canvas|heading|img|meter|progressbar|video)$/;
 const SEPARATORS = /^[\s~,.;:|·•»«/()[\]]*$/;
 const DEEPEST = 400;
 const LONGEST_NAME = 200;
-const WIDEST_PADDING = 30;
 const MOST_OPTIONS = 12;
 const SMALLEST_PICTURE = 40;
-
-/**
- * Takes up to `count` lines and leaves the generator open.
- * @param {Lines} lines
- * @param {number} count
- */
-function peek(lines, count) {
-  const taken = [];
-  for (let next; taken.length < count && !(next = lines.next()).done;) taken.push(next.value);
-  return taken;
-}
-
-/**
- * @param {...Iterable<Line>} parts
- * @returns {Lines}
- */
-function* indented(...parts) {
-  for (const part of parts) {
-    for (const line of part) {
-      line.depth++;
-      yield line;
-    }
-  }
-}
 
 export class Walk {
   /** Inline text that waits for the end of its block. */
@@ -217,7 +187,7 @@ export class Walk {
     }
     if (this.detail.nested && !scripted && !inviting && isStructure(element, role))
       return this.structure(element, role, around);
-    if (role === 'row' && around.table) return this.row(element, around, scripted || inviting);
+    if (role === 'row' && around.table) return rowLines(this, element, around, scripted || inviting);
     if (LANDMARKS.has(role) || GROUPS.test(role) || mark) return this.group(element, role || 'region', around, mark);
     if ((scripted || inviting) && element !== document.body && element !== document.documentElement)
       return this.clickable(element, around, inviting);
@@ -390,39 +360,6 @@ export class Walk {
     }
     yield* first;
     yield* rest;
-  }
-
-  /**
-   * @param {Element} row
-   * @param {Around} around
-   * @param {boolean} operable
-   * @returns {Lines}
-   */
-  *row(row, around, operable) {
-    const cells = [];
-    const frames = [];
-    let { restless } = around;
-    const above = this.rowSpans.get(row.parentNode ?? row) ?? [];
-    const spans = above.map((rows) => rows - 1);
-    this.rowSpans.set(row.parentNode ?? row, spans);
-    for (const cell of childrenOf(row)) {
-      if (!(cell instanceof Element)) continue;
-      const lines = [...this.element(cell, around), ...this.flush()];
-      if (!lines.length && !(CELLS.has(roleOf(cell)) && cell.checkVisibility())) continue;
-      frames.push(...lines.filter((line) => line.frame));
-      restless ||= lines.some((line) => line.restless);
-      const parts = lines.filter((line) => !line.frame && line.text !== 'listitem:');
-      // Empty cells keep the rest under their headers.
-      while (above[cells.length] > 0) cells.push('');
-      const { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
-      const width = Math.min(colSpan, WIDEST_PADDING);
-      for (let column = 0; column < width; column++) spans[cells.length + column] = rowSpan - 1;
-      cells.push(parts.map((line) => (line.plain ?? line.text).replaceAll('|', '\\|')).join(' '));
-      if (cell.nextElementSibling) cells.push(...Array(width - 1).fill(''));
-    }
-    const head = operable || isSelected(row) ? headOf(row, 'row', '', this.detail) : 'row';
-    if (cells.some(Boolean)) yield { depth: 0, text: `${head}: ${cells.join(' | ').trim()}`, restless };
-    yield* indented(frames);
   }
 }
 
