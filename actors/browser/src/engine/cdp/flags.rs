@@ -59,6 +59,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "Translate",
     // After a click, the page's tasks would wait for the next frame, and the reply with them.
     "DeferRendererTasksAfterInput",
+    // Each navigation would build a new frame and compositor, and leave the old ones as garbage.
+    "RenderDocument",
     // Each of these keeps memory in reserve, in every browser.
     "SpareRendererForSitePerProcess",
     "PartitionAllocLargeEmptySlotSpanRing",
