@@ -67,7 +67,7 @@ impl Turn<'_> {
         Ok(Show::Changes)
     }
 
-    /// Whether the page shifted so that the click was swallowed. A document that has gone since was hit.
+    /// Whether the click was swallowed, or never entered its frame. A document that has gone since was hit.
     async fn missed(&self, located: &Located) -> bool {
         let frame = located.frame();
         let leaving = self.journal().read(|state| {
@@ -75,8 +75,23 @@ impl Turn<'_> {
                 .tab(&frame.tab)
                 .is_none_or(|tab| tab.leaving.contains_key(&frame.id) || tab.leaving.contains_key(&frame.tab.top().id))
         });
-        !leaving
-            && self.agent.impatient().ask::<String>(frame, "landed", ()).await.is_ok_and(|verdict| verdict == "missed")
+        if leaving {
+            return false;
+        }
+        let agent = self.agent.impatient();
+        match agent.ask::<String>(frame, "landed", ()).await.as_deref() {
+            Ok("missed") => true,
+            // The browser routes input by what it last painted, which may not have had the frame.
+            Ok("unseen") => {
+                for (parent, _) in &located.place.path {
+                    if agent.ask(parent, "wasStoppedAtFrame", ()).await.unwrap_or(false) {
+                        return true;
+                    }
+                }
+                false
+            }
+            _ => false,
+        }
     }
 
     pub(super) async fn hover(&mut self, target: Selector) -> Result<Show> {

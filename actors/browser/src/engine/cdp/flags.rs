@@ -1,6 +1,7 @@
 //! Chromium's command line.
 
 use std::net::SocketAddr;
+use std::path::Path;
 
 use crate::{Settings, Size};
 
@@ -83,7 +84,7 @@ const HEADLESS_FLAGS: &[&str] = &[
 ];
 
 /// The flags that sessions must agree on to share a process.
-pub fn of_process(settings: &Settings) -> Vec<String> {
+pub fn of_process(program: &Path, settings: &Settings) -> Vec<String> {
     let stealth = settings.persona.stealth;
     let groups: [(bool, &[&str]); 6] = [
         (true, FLAGS),
@@ -105,13 +106,12 @@ pub fn of_process(settings: &Settings) -> Vec<String> {
         groups.iter().filter(|group| group.0).flat_map(|group| group.1).map(|&flag| flag.into()).collect();
     flags.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
     if settings.headless {
-        // The viewport is emulated, so a window's size buys only a frame buffer that is drawn into and never read.
         let Size { width, height } = settings.viewport;
-        flags.push(if stealth {
-            format!("--window-size={width},{}", height + WINDOW_TRIM)
-        } else {
-            "--window-size=1,1".into()
-        });
+        // The viewport is emulated, so a window's size buys only a frame buffer that is never read. But a full
+        // Chromium with no room under its toolbar sends no input to other sites' frames.
+        let is_shell = program.file_name().is_some_and(|name| name.to_string_lossy().contains("headless"));
+        let (width, height) = if is_shell && !stealth { (1, 1) } else { (width, height + WINDOW_TRIM) };
+        flags.push(format!("--window-size={width},{height}"));
     }
     // No session's command reaches a service worker.
     flags.extend(settings.ignore_https_errors.then(|| "--ignore-certificate-errors".into()));

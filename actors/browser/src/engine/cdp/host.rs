@@ -86,7 +86,7 @@ pub struct Host {
 enum Link {
     Pipe {
         process: Box<Process>,
-        folder: Folder,
+        folder: Arc<Folder>,
         /// The lock on a user data folder that stays.
         kept: Option<File>,
     },
@@ -109,7 +109,7 @@ impl Commons {
         {
             return Ok(host);
         }
-        let host = Arc::new(Host::launch(program, &flags, None).await?);
+        let host = Arc::new(Host::launch(program, &flags, Folder::new()?.into(), None).await?);
         hosts.push((program.into(), flags, Arc::downgrade(&host)));
         Ok(host)
     }
@@ -151,8 +151,13 @@ async fn discover(endpoint: &Url, headers: &[(String, String)]) -> reqwest::Resu
 }
 
 impl Host {
-    pub async fn launch(program: &Path, flags: &[String], user_data: Option<&Path>) -> Result<Self> {
-        let (folder, kept) = (Folder::new()?, user_data.map(lock_folder).transpose()?);
+    pub async fn launch(
+        program: &Path,
+        flags: &[String],
+        folder: Arc<Folder>,
+        user_data: Option<&Path>,
+    ) -> Result<Self> {
+        let kept = user_data.map(lock_folder).transpose()?;
         let profile = user_data.map_or_else(|| folder.path().join("profile"), Path::to_owned);
         let mut command = tokio::process::Command::new(program);
         command.args(flags).arg(format!("--user-data-dir={}", profile.display()));

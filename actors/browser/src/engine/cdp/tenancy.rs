@@ -29,23 +29,29 @@ pub struct Chromium {
     contexts: tokio::sync::Mutex<HashMap<Option<String>, Option<BrowserContextId>>>,
     pub(super) devices: Mutex<Devices>,
     gate: SocketAddr,
-    /// For downloads and uploads.
-    pub(super) folder: Folder,
+    /// For downloads and uploads. It is the process's, if that is the session's alone.
+    pub(super) folder: Arc<Folder>,
 }
 
 impl Chromium {
     pub async fn launch(settings: &Arc<Settings>, journal: &Journal, gate: SocketAddr) -> Result<Self> {
         let own = async |user_data| {
-            let flags = [flags::of_process(settings), flags::of_gate(gate).into()].concat();
-            Host::launch(&find_browser(settings)?.path, &flags, user_data).await.map(Arc::new)
+            let program = find_browser(settings)?.path;
+            let flags = [flags::of_process(&program, settings), flags::of_gate(gate).into()].concat();
+            let folder = Arc::new(Folder::new()?);
+            Ok::<_, Error>((Arc::new(Host::launch(&program, &flags, folder.clone(), user_data).await?), folder))
         };
-        let host = match &settings.home {
+        let (host, folder) = match &settings.home {
             Home::Process => own(None).await?,
             Home::Folder(path) => own(Some(path)).await?,
-            Home::Shared(commons) => commons.join(&find_browser(settings)?.path, flags::of_process(settings)).await?,
-            Home::Remote { endpoint, headers } => Host::connect(endpoint, headers).await?.into(),
+            Home::Shared(commons) => {
+                let program = find_browser(settings)?.path;
+                (commons.join(&program, flags::of_process(&program, settings)).await?, Folder::new()?.into())
+            }
+            Home::Remote { endpoint, headers } => {
+                (Host::connect(endpoint, headers).await?.into(), Folder::new()?.into())
+            }
         };
-        let folder = Folder::new()?;
         let tenant = Tenant {
             journal: journal.clone(),
             settings: settings.clone(),

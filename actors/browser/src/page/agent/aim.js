@@ -65,6 +65,14 @@ export function landed() {
   return unguarded ? 'hit' : (verdict ?? 'unseen');
 }
 
+/** A press fell on the frame that was aimed through, and did not go in. */
+let stoppedAtFrame = false;
+const noteStoppedPress = () => (stoppedAtFrame = true);
+
+export function wasStoppedAtFrame() {
+  return stoppedAtFrame;
+}
+
 /**
  * What a person would point at: a label stands in for a control that is styled out of sight.
  * @param {Element} element
@@ -239,6 +247,8 @@ export async function aimThrough({ frame: ref, point: inner, scrolled }) {
     if (hit !== frame) throw blockedBy(frame, hit);
   }
   begin();
+  stoppedAtFrame = false;
+  frame.addEventListener('pointerdown', noteStoppedPress);
   return { point, scrolled };
 }
 

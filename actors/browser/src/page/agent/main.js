@@ -1,7 +1,7 @@
 // The agent: the operations that the server calls in a document, in a world of their own where the engine has one.
 
 import { emit } from '../channel.js';
-import { aim, aimThrough, boxOf, landed, metrics, pointAt } from './aim.js';
+import { aim, aimThrough, boxOf, landed, metrics, pointAt, wasStoppedAtFrame } from './aim.js';
 import { nextChange, watch } from './changes.js';
 import { learnControls } from './dom.js';
 import { dragByScript, dropOn, giveFiles, isDraggable } from './drag.js';
@@ -70,6 +70,7 @@ const OPERATIONS = {
   shows,
   similar,
   visibleFrames,
+  wasStoppedAtFrame,
   /** @param {{ target: number }} request */
   reachField: (request) => void reachField(request),
   /** @param {{ ms: number }} request */
