@@ -32,20 +32,22 @@ export class Visitor {
     this.#lines = reply.split('\n').concat(this.#lines);
   }
 
-  /** @param {string} words */
-  async see(words) {
+  /**
+   * The part of the latest line with these words that matches `wanted`.
+   * @param {string} words
+   */
+  async see(words, wanted = /.+/) {
     for (let looks = 0; looks < MOST_LOOKS; looks++) {
-      const line = this.#lines.find((line) => line.includes(words));
-      if (line) return line;
+      const found = this.#lines.find((line) => line.includes(words) && wanted.test(line))?.match(wanted);
+      if (found) return found[0];
       await this.send(this.says.snapshot);
     }
     throw new Error(`no reply showed ${words}`);
   }
 
   /** @param {string} control */
-  async #ref(control) {
-    const line = await this.see(control);
-    return /\b(?:ref|uid)=(\w+)/.exec(line)?.[1] ?? Promise.reject(new Error(`no ref in: ${line}`));
+  #ref(control) {
+    return this.see(control, /(?<=\b(?:ref|uid)=)\w+/);
   }
 
   /**
