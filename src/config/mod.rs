@@ -35,6 +35,8 @@ use self::sources::{Given, Scope, Variables};
 pub use self::values::{header as parse_header, line as parse_line};
 
 const IDLE_TIMEOUT_OVER_HTTP: Duration = Duration::from_secs(15 * 60);
+const OF_A_BRIDGE: [&str; 8] =
+    ["url", "header", "token", "profile", "timeout-reconnect", "max-body-bytes", "log-level", "config"];
 const MEMORY_PER_BROWSER: u64 = 400 << 20;
 
 #[derive(Debug)]
@@ -70,7 +72,9 @@ impl Flags {
 
 impl Config {
     pub fn load() -> Result<Self> {
-        Self::from_sources(&Flags::command().get_matches(), &sources::variables())
+        let matches =
+            Flags::command().try_get_matches().unwrap_or_else(|error| resolve::without_credentials(error).exit());
+        Self::from_sources(&matches, &sources::variables())
     }
 
     /// From these flags alone, and the file that they name.
@@ -88,7 +92,7 @@ impl Config {
         given.extend(sources::from_variables(variables).chain(of_pool_proxy).chain(inherited::plain(variables)));
         if let Some(file) = given.iter().find(|setting| setting.key == "config").map(|setting| setting.values.concat())
         {
-            given.extend(sources::from_file(file.as_ref())?);
+            given.extend(sources::from_file(&troupe_actors::store::expand_home(file.as_ref()))?);
         }
         let has = |given: &[Given], key: &str| {
             given.iter().any(|setting| setting.key == key && setting.scope == Scope::Global)
@@ -116,6 +120,11 @@ impl Config {
                 "--in-process runs the browsers here, and --url uses another server's. Give only one"
             );
             ensure!(http.port.is_none(), "--url serves one client on stdio, so it cannot go with --port");
+            let is_idle =
+                |setting: &&Given| setting.source == sources::FLAG && !OF_A_BRIDGE.contains(&setting.key.as_str());
+            let idle = server.chosen.iter().filter(is_idle);
+            warnings
+                .extend(idle.map(|setting| format!("Ignored --{}, which the server at --url decides", setting.key)));
         }
         for caps in &of_pools {
             server.flags.tools.caps.extend(resolve([caps], &mut warnings)?.flags.tools.caps);

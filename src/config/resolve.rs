@@ -3,7 +3,9 @@
 use std::error::Error;
 
 use anyhow::{Result, bail};
-use clap::{Arg, CommandFactory, Parser};
+use clap::error::{ContextKind, ContextValue};
+use clap::{Arg, CommandFactory, Parser, ValueHint};
+use troupe_actors::store::expand_home;
 
 use super::Flags;
 use super::sources::{FLAG, Given};
@@ -21,6 +23,15 @@ pub fn find_flag<'c>(command: &'c clap::Command, key: &str) -> Option<&'c Arg> {
     command.get_arguments().find(|flag| {
         flag.get_long() == Some(key) || flag.get_all_aliases().is_some_and(|aliases| aliases.contains(&key))
     })
+}
+
+/// The parser quotes a bad value, and clients keep what a server prints.
+pub fn without_credentials(mut error: clap::Error) -> clap::Error {
+    let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    if SECRET.iter().any(|key| flag.starts_with(&format!("--{key} "))) {
+        error.insert(ContextKind::InvalidValue, ContextValue::String("••••••".into()));
+    }
+    error
 }
 
 /// Flags that are each other's opposite, and so one setting.
@@ -89,7 +100,11 @@ fn as_arguments(flag: &Arg, setting: &Given) -> Result<Vec<String>> {
             .trim_end_matches(|end: char| flag.get_value_delimiter().is_some_and(|mark| end == mark || end == ' '))
             .to_owned()
     };
-    let arguments: Vec<_> = values.iter().map(|value| format!("--{key}={}", trimmed(value))).collect();
+    let argument = |value: String| match flag.get_value_hint() {
+        ValueHint::AnyPath => format!("--{key}={}", expand_home(value.as_ref()).display()),
+        _ => format!("--{key}={value}"),
+    };
+    let arguments: Vec<_> = values.iter().map(trimmed).map(argument).collect();
     if source != FLAG
         && let Err(error) = Flags::try_parse_from(["troupe"].into_iter().chain(arguments.iter().map(String::as_str)))
     {

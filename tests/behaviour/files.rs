@@ -16,6 +16,17 @@ on_each_engine! {
         assert_has!(page.fail("browser_file_upload", json!({ "paths": ["docs/b.txt"] })), "There is no file");
     }
 
+    #[only(chromium, full_chromium, firefox)]
+    fn names_need_not_be_ascii_and_a_download_leaves_no_tab(page) {
+        page.open(&format!("{SHOW}<input id=one type=file onchange='show(files)'><a href=/report.bin target=_blank>Report</a>
+            <a download=報告.txt href=data:,hi>Made</a>"));
+        let files = json!([{ "name": "résumé.txt", "base64": "aGk" }]);
+        assert_has!(page.call("browser_file_upload", json!({ "target": "#one", "files": files })), "résumé.txt text/plain hi");
+        assert_has!(page.click("text=Made"), "Downloaded \"報告.txt\"");
+        assert_has!(page.click("text=Report"), "Downloaded \"report.bin\"");
+        assert_lacks!(page.call("browser_tabs", json!({ "action": "list" })), "about:blank");
+    }
+
     #[only(chromium, firefox)]
     fn a_button_that_asks_for_a_file_is_given_one(page) {
         page.open(&format!("{SHOW}<button onclick=\"Object.assign(document.createElement('input'), {{ type: 'file', onchange() {{ show(this.files) }} }}).click()\">Pick</button>"));

@@ -17,6 +17,8 @@ on_each_engine! {
             ("() => 6 * 7", "42"), ("a.id;", "\"a\""), ("async () => { await 0; return [1, null] } // end", "[1,null]"), ("const x = 2; return x * 2", "4"),
             ("() => {}", "undefined"), ("new Map([[1, 2n]])", "[[1,\"2\"]]"), ("a", r#""<p id=\"a\">text</p>""#),
             ("() => { const o = { n: NaN }; o.o = o; return o }", r#"{"n":"NaN","o":"[circular]"}"#),
+            ("function two() { return 2 }; two()", "2"), ("async function three() { await 0; return 3 }\nthree()", "3"), ("// Why\n(() => 4)", "4"),
+            ("const five = await 5; five", "5"), ("return six(); function six() { return 6 }", "6"), ("window.hook = () => { throw 'called' }", "\"[function ]\""),
         ] {
             assert_eq!(page.call("browser_evaluate", json!({ "function": script })), result, "{script}");
         }

@@ -88,7 +88,12 @@ fn a_file_over_a_limit_is_refused_and_earlier_blobs_stay() {
         let client = storing().flags(&[flag, "0.2"]).stdio().0;
         client.open(NOISE);
         let uri = blob_in(&client.click("a"));
-        assert_has!(client.fail("browser_take_screenshot", json!({ "filename": "a.png" })), complaint, flag);
+        assert_has!(
+            client.fail("browser_take_screenshot", json!({ "filename": "a.png" })),
+            complaint,
+            flag,
+            "still written"
+        );
         let inline = client.attempt("browser_take_screenshot", json!({}));
         assert_eq!((inline.failed, inline.images.len()), (false, 1));
         assert_has!(inline.text, "has no blob", complaint);

@@ -42,9 +42,18 @@ fn a_bad_setting_stops_the_start_and_says_where_it_came_from() {
         "TROUPE_HEADED in .env, line 2",
         "true or false"
     );
+    assert_lacks!(refusal(&Troupe::new().flags(&["--proxy-server", "http://ann:SEC/RET#@127.0.0.1:1"])), "SEC/RET");
     assert_has!(refusal(&with_file("browser = 'opera'")), "browser in t.toml", "chromium, chrome");
     assert_has!(refusal(&with_file("max-browser = 2")), "max-browser in t.toml is not a setting");
     assert_has!(refusal(&with_file("port = ")), "t.toml is not valid TOML", "line 1");
+}
+
+#[test]
+fn a_tilde_is_the_home_folder() {
+    let troupe = Troupe::new().file("t.toml", "output-dir = '~/out'").flags(&["--config", "~/t.toml"]);
+    let client = troupe.stdio().0;
+    client.call("browser_snapshot", json!({ "filename": "~/out/page.txt" }));
+    assert!(troupe.path("out/page.txt").exists() && !troupe.path("~").exists());
 }
 
 #[test]

@@ -120,10 +120,12 @@ fn a_recording_of_every_tool_runs_as_a_playwright_test() {
                 "if (document.querySelector('.field').value !== {} || out.textContent !== 'framed text') throw 1",
                 json!(AWKWARD)
             );
-            client.call("playwright_evaluate", json!({ "script": check }));
+            for script in [&check, "() => { window.ran = 1 }", "await 0; return ran++", "if (ran !== 2) throw 2"] {
+                client.call("playwright_evaluate", json!({ "script": script }));
+            }
         }
     }
-    assert_eq!(json("get_codegen_session", recording.clone())["actions"].as_array().unwrap().len(), steps.len());
+    assert_eq!(json("get_codegen_session", recording.clone())["actions"].as_array().unwrap().len(), steps.len() + 3);
     let ended = json("end_codegen_session", recording.clone());
     assert_eq!(std::fs::read_to_string(ended["filePath"].as_str().unwrap()).unwrap(), ended["testCode"]);
     assert_eq!(json("clear_codegen_session", recording.clone()), json!({ "success": true }));

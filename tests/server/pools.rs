@@ -73,6 +73,22 @@ fn a_client_holds_a_browser_in_each_place_that_it_names_until_it_closes() {
 }
 
 #[test]
+fn an_instance_that_was_refused_or_closed_does_not_hold_a_session() {
+    let server = pooled("[pools.p]\ninstances = 2").flags(&["--timeout-queue", "300"]).http();
+    let (client, other) = (server.client_at(&server.url("/mcp?profile=work"), &[]), server.client());
+    on(&other, "p", Some("1"), "0");
+    client.sign_in("ann");
+    assert_has!(client.fail("browser_snapshot", json!({ "browser_instance": "1" })), "is busy");
+    assert_has!(client.snapshot(), "Welcome ann");
+
+    other.call("browser_close", json!({}));
+    on(&client, "p", Some("1"), "0");
+    client.call("browser_close", json!({}));
+    on(&other, "p", Some("0"), "0");
+    assert_eq!(client.user(), "ann", "the profile comes back, on whichever instance is free");
+}
+
+#[test]
 fn waiters_are_served_in_order_and_get_a_clean_browser() {
     let server = pooled("[pools.only]\ninstances = 1").http();
     let holder = server.client();

@@ -43,6 +43,8 @@ fn the_options_work_on_snapshots_scripts_and_steps() {
     let yaml =
         client.json("browser_snapshot", json!({ "jmespath_query": "[?level == `2`].{role: role, name: name.value}" }));
     assert_eq!(yaml["snapshot"], "- name: Cart\n  role: heading\n");
+    let unquoted = client.json("browser_snapshot", json!({ "jmespath_query": "[?role == `heading`].name.value" }));
+    assert_eq!(unquoted["snapshot"], "- Cart\n");
     let query = r"[[?role == 'paragraph'].int(regex_replace('\D', '', name.value)), [?checked].str(checked)][]";
     let found = client.json(
         "browser_snapshot",

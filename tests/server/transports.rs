@@ -152,6 +152,17 @@ fn a_cancelled_click_never_lands_and_gets_no_response() {
 }
 
 #[test]
+fn a_cancellation_that_overtakes_its_request_still_counts() {
+    let server = Troupe::new().http();
+    let (client, url) = (server.client(), server.url("/mcp"));
+    let cancel = json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": "late" } });
+    client.post(&url, &cancel);
+    let call = json!({ "name": "browser_navigate", "arguments": { "url": site::url("/home?overtaken") } });
+    assert_lacks!(client.post(&url, &rpc("late", "tools/call", call)).text().unwrap(), "result");
+    assert_eq!(site::hits("overtaken"), 0);
+}
+
+#[test]
 fn hanging_up_cancels_a_stateless_call_and_not_one_in_a_session() {
     let server = Troupe::new().flags(&["--timeout-action", "60000"]).http();
     let (stateless, client) = (server.stateless(), server.client());

@@ -58,6 +58,7 @@ impl Handler<Connect> for SessionRegistry {
                 has_chosen: false,
                 client: None,
                 calls: HashMap::new(),
+                early_cancel: None,
                 used: Instant::now(),
             },
         );
@@ -137,11 +138,16 @@ impl Handler<Cancel> for SessionRegistry {
     type Result = ();
 
     fn handle(&mut self, Cancel(caller, request): Cancel, _: &mut Context<Self>) {
-        if let Some(call) = self.connection(&caller).and_then(|connection| connection.calls.remove(&request)) {
-            call.cancel();
+        let Some(connection) = self.connection(&caller) else { return };
+        match connection.calls.remove(&request) {
+            Some(call) => call.cancel(),
+            None => connection.early_cancel = Some((request, Instant::now())),
         }
     }
 }
+
+/// Short, since some clients use an id again.
+const EARLY_CANCEL_LASTS: std::time::Duration = std::time::Duration::from_secs(1);
 
 /// A token that is cancelled when the client cancels this request, or leaves. Cancel it when the request ends.
 #[derive(Message)]
@@ -158,6 +164,10 @@ impl Handler<Track> for SessionRegistry {
     fn handle(&mut self, Track { caller, request, cancel }: Track, _: &mut Context<Self>) {
         if let Some(connection) = self.connection(&caller) {
             connection.calls.retain(|_, call| !call.is_cancelled());
+            if connection.early_cancel.take_if(|(id, at)| *id == request && at.elapsed() < EARLY_CANCEL_LASTS).is_some()
+            {
+                cancel.cancel();
+            }
             connection.calls.insert(request, cancel);
         }
     }

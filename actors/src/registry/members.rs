@@ -16,34 +16,35 @@ use crate::{SessionId, Threads};
 pub(super) struct Member {
     pub actor: Addr<BrowserActor>,
     pub window: Window,
-    /// With an instance once a call has named one.
-    pub spot: Spot,
+    pub pool: usize,
     used: Instant,
 }
 
 impl Member {
     fn instance(&self) -> Option<usize> {
-        self.spot.instance.or(*self.window.instance.borrow())
+        self.window.claim.borrow().or(*self.window.instance.borrow())
+    }
+
+    /// One with no instance has nothing to show, so it comes last.
+    fn recency(&self) -> Option<Instant> {
+        self.instance().map(|_| self.used)
     }
 }
 
 impl Session {
-    /// The one that the latest call went to.
+    /// The one that was last used.
     pub(super) fn foremost(&self) -> Option<&Member> {
-        self.members.iter().max_by_key(|member| member.used)
+        self.members.iter().rev().max_by_key(|member| member.recency())
     }
 
     /// The member on that instance, or else the one last used in that pool. A session's actors start on first use.
     fn member(&mut self, id: SessionId, spot: Spot, services: &Services, threads: &Threads) -> &Member {
-        let in_pool = || self.members.iter().enumerate().filter(|(_, member)| member.spot.pool == spot.pool);
+        let in_pool = || self.members.iter().enumerate().filter(|(_, member)| member.pool == spot.pool);
         let fitting = in_pool().filter(|(_, member)| {
             spot.instance.is_none() || member.instance().is_none_or(|id| Some(id) == spot.instance)
         });
-        let (found, is_first) = (
-            fitting
-                .max_by_key(|(_, member)| (member.instance() == spot.instance && spot.instance.is_some(), member.used)),
-            in_pool().next().is_none(),
-        );
+        // Among equals the earliest wins, since it has the profile.
+        let (found, is_first) = (fitting.rev().max_by_key(|(_, member)| member.recency()), in_pool().next().is_none());
         let index = found.map(|(index, _)| index).unwrap_or_else(|| {
             // Each pool keeps its own part of a profile, under a name that no profile can have.
             let path = |profile: &Profile| match profile.path(&services.profiles, &self.owner) {
@@ -59,7 +60,7 @@ impl Session {
                 session: id,
                 owner: self.owner.clone(),
                 profile,
-                spot,
+                pool: spot.pool,
                 rank: self.members.len(),
                 announcer: self.announcer.clone(),
             };
@@ -68,11 +69,11 @@ impl Session {
             let shown = window.clone();
             let actor =
                 BrowserActor::start_in_arbiter(threads.next(), move |_| BrowserActor::new(role, shown, services));
-            self.members.push(Member { actor, window, spot, used: Instant::now() });
+            self.members.push(Member { actor, window, pool: spot.pool, used: Instant::now() });
             self.members.len() - 1
         });
         let member = &mut self.members[index];
-        member.spot.instance = spot.instance.or(member.spot.instance);
+        member.window.claim.send_modify(|claim| *claim = spot.instance.or(*claim));
         member.used = Instant::now();
         member
     }

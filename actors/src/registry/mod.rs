@@ -70,6 +70,8 @@ struct Connection {
     client: Option<Arc<str>>,
     /// The calls that the client can still cancel, by request id.
     calls: HashMap<String, CancellationToken>,
+    /// The latest cancellation that found no call, and when. Over HTTP it may have overtaken its request.
+    early_cancel: Option<(String, Instant)>,
     used: Instant,
 }
 
@@ -171,7 +173,7 @@ impl SessionRegistry {
         // A process that sessions share is no one session's to answer for.
         let layout = &self.services.layout;
         let is_own = |member: &&Member| {
-            let spot = Spot { instance: *member.window.instance.borrow(), ..member.spot };
+            let spot = Spot { instance: *member.window.instance.borrow(), pool: member.pool };
             !matches!(layout.instance(spot).settings.home, Home::Shared(_))
         };
         let members = self.sessions.values().flat_map(|session| &session.members).filter(is_own);

@@ -73,7 +73,7 @@ impl SessionRegistry {
             age: session.created.elapsed(),
             spot: member.map_or(self.services.layout.anywhere(), |member| Spot {
                 instance: *member.window.instance.borrow(),
-                ..member.spot
+                pool: member.pool,
             }),
             window: member.map(|member| member.window.clone()).unwrap_or_default(),
             actor: member.map(|member| member.actor.clone()),

@@ -24,7 +24,7 @@ pub use self::control::Control;
 pub use self::window::{Activity, Answered, Status, Timeline, Window};
 use self::worker::Worker;
 use crate::metrics::{Counted, Meters};
-use crate::pool::{Layout, Pools, Spot};
+use crate::pool::{Layout, Pools};
 use crate::registry::Announcer;
 use crate::store::Files;
 use crate::store::profiles::request_for;
@@ -68,7 +68,7 @@ pub(crate) struct Role {
     pub session: SessionId,
     pub owner: Owner,
     pub profile: Option<PathBuf>,
-    pub spot: Spot,
+    pub pool: usize,
     /// How many browsers the session had before this one.
     pub rank: usize,
     pub announcer: Announcer,

@@ -16,8 +16,10 @@ const MOST_DOWNLOADS: usize = 50;
 #[derive(Clone, Default)]
 pub struct Window {
     pub browser: watch::Sender<Option<Observer>>,
-    /// The one that it holds, or last held.
+    /// The one that it holds or last held, until the client closes the browser.
     pub instance: watch::Sender<Option<usize>>,
+    /// The one that a call has named, which it may not have yet.
+    pub claim: watch::Sender<Option<usize>>,
     pub status: watch::Sender<Status>,
     pub timeline: watch::Sender<Timeline>,
     pub passwords: Passwords,

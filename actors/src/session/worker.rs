@@ -58,10 +58,11 @@ pub(super) struct Running {
 
 impl Worker {
     pub(super) fn new(
-        Role { session: id, owner, profile, spot, rank, announcer }: Role,
+        Role { session: id, owner, profile, pool, rank, announcer }: Role,
         window: Window,
         services: Services,
     ) -> Self {
+        let spot = Spot { pool, instance: None };
         let initial_state = services.layout.instance(spot).initial_state.clone();
         Self {
             keeper: Keeper::new(SavedState::clone(&initial_state), profile.clone(), services.node.is_some()),
@@ -90,6 +91,8 @@ impl Worker {
     pub async fn serve(&mut self, call: Call, interrupt: CancellationToken) {
         let (Call { name, request, instance, words, cancel, stage, reply }, began) = (call, Instant::now());
         self.spot.instance = instance.or(self.spot.instance);
+        self.window.claim.send_replace(self.spot.instance);
+        let had_instance = self.window.instance.borrow().is_some();
         let before = self.window.status.borrow().activity;
         self.window.set(Activity::Working(name));
         if self.window.status.send_if_modified(|status| std::mem::take(&mut status.is_handed_back)) {
@@ -108,6 +111,12 @@ impl Worker {
             }),
             () = sleep(limit) => Err(Refusal::Overdue(limit)),
         };
+        // After a close, or a first start that came to nothing, any instance will do.
+        if self.running.is_none() && !(had_instance && interruptible) {
+            self.spot.instance = None;
+            self.window.claim.send_replace(None);
+            self.window.instance.send_replace(None);
+        }
         let traced = answer.as_ref().ok().filter(|_| self.memory.is_tracing() && !name.is_empty()).cloned();
         match &answer {
             _ if name.is_empty() => {}

@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use troupe_browser::{Error, FileSource, FileStore, NewFile, Result, StoredFile};
 
 use self::blobs::{Blobs, Content};
-pub use self::workspace::Workspace;
+pub use self::workspace::{Workspace, expand_home};
 use crate::{Owner, SessionId};
 
 #[derive(Clone)]
@@ -69,6 +69,16 @@ fn plain_name(name: &str) -> String {
     if plain.trim_matches('.').is_empty() { "file".into() } else { plain.into() }
 }
 
+/// A blob that is refused leaves its copy in the workspace standing.
+fn with_copy(stored: Result<StoredFile>, path: Option<PathBuf>) -> Result<StoredFile> {
+    match (stored, path) {
+        (Err(error), Some(path)) => {
+            Err(Error::File(format!("{error} The file was still written to {}.", path.display())))
+        }
+        (stored, path) => Ok(StoredFile { path, ..stored? }),
+    }
+}
+
 #[async_trait]
 impl FileStore for SessionFiles {
     async fn store(&self, NewFile { name, named_by_client, bytes }: NewFile) -> Result<StoredFile> {
@@ -79,8 +89,8 @@ impl FileStore for SessionFiles {
             }
             None => None,
         };
-        let stored = self.files.blobs.put(&self.owner, self.session, plain_name(&name), Content::Bytes(bytes)).await?;
-        Ok(StoredFile { path, ..stored })
+        let stored = self.files.blobs.put(&self.owner, self.session, plain_name(&name), Content::Bytes(bytes)).await;
+        with_copy(stored, path)
     }
 
     async fn adopt(&self, name: &str, download: &Path) -> Result<StoredFile> {
@@ -94,7 +104,7 @@ impl FileStore for SessionFiles {
         };
         let stored = self.files.blobs.put(&self.owner, self.session, name, Content::File(download.into())).await;
         let _ = tokio::fs::remove_file(download).await;
-        Ok(StoredFile { path, ..stored? })
+        with_copy(stored, path)
     }
 
     async fn provide(&self, source: &FileSource, scratch: &Path) -> Result<PathBuf> {

@@ -6,6 +6,11 @@ use std::path::{Component, Path, PathBuf};
 
 use troupe_browser::{Error, Result};
 
+/// A path from a client's JSON has been through no shell.
+pub fn expand_home(path: &Path) -> PathBuf {
+    path.strip_prefix("~").ok().zip(std::env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
 #[derive(Clone, Debug)]
 pub struct Workspace {
     root: PathBuf,
@@ -24,7 +29,7 @@ impl Workspace {
 
     /// Where a path leads once links are followed, if that is inside. It need not exist yet.
     fn confine(&self, given: &Path, base: &Path) -> Result<PathBuf> {
-        let path = base.join(given);
+        let path = base.join(expand_home(given));
         let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()).unwrap_or(base);
         let rest = path
             .strip_prefix(existing)

@@ -167,7 +167,10 @@ impl Step for Evaluate {
     const EXTRAS: &[Extra] = &[Extra::Cursor];
 
     fn plan(self) -> Result<Plan, String> {
-        let (script, code) = (self.script.clone(), format!("await page.evaluate({});", literal(&self.script)));
+        let (script, code) = (
+            self.script.clone(),
+            format!("await page.evaluate({});", literal(troupe_browser::standalone_script(&self.script))),
+        );
         Plan::reading(Action::Evaluate { script: self.script, target: None, limit: None }, code, |value| {
             let value = troupe_browser::decode_json(value).map_or(value.into(), |json| indented(&json));
             vec!["Executed JavaScript:".into(), script, "Result:".into(), value]

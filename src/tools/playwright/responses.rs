@@ -16,6 +16,18 @@ pub fn tools() -> Vec<Definition> {
     vec![step::<Expect>(), step::<Assert>()]
 }
 
+/// JavaScript writes 10.0 as 10.
+fn without_zero_fractions(json: Value) -> Value {
+    match json {
+        Value::Array(items) => items.into_iter().map(without_zero_fractions).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(key, value)| (key, without_zero_fractions(value))).collect(),
+        Value::Number(number) if let Some(whole) = number.to_string().strip_suffix(".0") => {
+            whole.parse().unwrap_or_default()
+        }
+        other => other,
+    }
+}
+
 /// Start to wait for a response, before the action that causes it. playwright_assert_response checks it.
 #[derive(Deserialize, JsonSchema)]
 struct Expect {
@@ -66,7 +78,7 @@ impl Step for Assert {
                 Err(Error::NotExpected) => return Some(Err(format!("No response wait operation found with ID: {id}"))),
                 other => return other.as_ref().err().map(|error| Err(format!("Failed to assert response: {error}"))),
             };
-            Some(match troupe_browser::decode_json::<Value>(body) {
+            Some(match troupe_browser::decode_json(body).map(without_zero_fractions) {
                 Err(_) => Err(format!(
                     "Failed to assert response: the body of {url} is not JSON, or the browser no longer has it"
                 )),

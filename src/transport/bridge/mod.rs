@@ -139,17 +139,22 @@ impl Bridge {
         let _ = self.outbox.send(Response { id, outcome }.encode()).await;
     }
 
-    /// Tells of a lost session in the first result that is prose.
+    /// Tells of a lost session in the first result that has room for prose.
     fn with_news(&self, response: String) -> String {
         if !self.upstream.was_lost.get() {
             return response;
         }
         let mut parsed: Value = serde_json::from_str(&response).unwrap_or_default();
-        let is_prose = parsed["result"].get("structuredContent").is_none();
-        let Some(Value::String(text)) = parsed.pointer_mut("/result/content/0/text").filter(|_| is_prose) else {
+        let is_structured = parsed["result"].get("structuredContent").is_some();
+        let Some(Value::Array(content)) = parsed.pointer_mut("/result/content").filter(|_| !is_structured) else {
             return response;
         };
-        *text = format!("{LOST}\n{text}");
+        match content.first_mut().and_then(|first| first.get_mut("text")) {
+            Some(Value::String(text)) if serde_json::from_str::<serde::de::IgnoredAny>(text).is_err() => {
+                *text = format!("{LOST}\n{text}");
+            }
+            _ => content.push(json!({ "type": "text", "text": LOST })),
+        }
         self.upstream.was_lost.set(false);
         parsed.to_string()
     }

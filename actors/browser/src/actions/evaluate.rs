@@ -9,7 +9,7 @@ use super::show::{Show, within_limit};
 use super::{Did, Turn, Unfinished};
 use crate::engine::{Frame, World};
 use crate::view::{clip, inert};
-use crate::{Error, Result, Selector};
+use crate::{Error, Result, Selector, script};
 
 impl Turn<'_> {
     pub(super) async fn evaluate(
@@ -55,21 +55,11 @@ impl Turn<'_> {
     }
 
     /// Takes a function, an expression, or statements. The source goes in as code, which a page's CSP cannot forbid.
-    async fn run_script(&self, frame: &Frame, script: &str) -> Result<String> {
-        let script = script.trim().trim_end_matches(';');
-        let statements = if script.contains("return") || script.contains("await ") {
-            format!("{{{script}\n}}")
-        } else {
-            format!("(0, eval)({})", json!(script))
-        };
-        let mut syntax_error = String::new();
-        for body in [format!("({script}\n)"), statements] {
-            match self
-                .agent
-                .engine
-                .evaluate(frame, World::Page, &format!("performance.troupeRun(async () => {body})"))
-                .await
-            {
+    async fn run_script(&self, frame: &Frame, source: &str) -> Result<String> {
+        let (calls, mut syntax_error) = (script::may_be_a_function(source), String::new());
+        for body in script::readings(source) {
+            let expression = format!("performance.troupeRun(async () => {body}, {calls})");
+            match self.agent.engine.evaluate(frame, World::Page, &expression).await {
                 Ok(reply) => {
                     return match reply.split_at_checked(1) {
                         Some(("=", value)) => Ok(value.into()),

@@ -1,13 +1,19 @@
 //! Gathers what happened on the side, for the reply that is about to go out.
 
 use super::{Note, Turn};
-use crate::journal::{Download, DownloadState, Incident};
+use crate::engine::TabId;
+use crate::journal::{Download, DownloadState, Incident, State};
 use crate::view::{clip, inert, short_url};
 use crate::{Ability, Error};
 
 const MOST_LISTED: usize = 5;
 
 impl Turn<'_> {
+    fn is_unused(&self, tab: &TabId) -> bool {
+        let is_blank = |state: &State| state.tab(tab).is_some_and(|tab| tab.documents == 0 && tab.leaving.is_empty());
+        *tab != self.browser.tab() && self.journal().read(is_blank)
+    }
+
     pub(super) async fn collect_notes(&mut self) {
         let (incidents, downloads, url) = self.journal().write(|state| {
             let running: Vec<_> = state
@@ -24,10 +30,15 @@ impl Turn<'_> {
                 state.tab(&self.browser.tab()).map(|tab| tab.url.clone()),
             )
         });
-        let mut listed = 0;
+        let (mut listed, is_downloading) = (0, !downloads.0.is_empty() || !downloads.1.is_empty());
         for incident in incidents {
             let masked = |text| self.memory.passwords.mask_data(text);
             let note = match incident {
+                // A link that opens a tab and then turns out to be a download leaves that tab blank.
+                Incident::TabOpened(id) if is_downloading && self.is_unused(&id) => {
+                    let _ = self.close_tab(&id).await;
+                    continue;
+                }
                 Incident::TabOpened(id) => {
                     self.note_new_tab(id).await;
                     continue;

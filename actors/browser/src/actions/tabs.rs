@@ -105,7 +105,7 @@ impl Turn<'_> {
     }
 
     /// A browser may quit with its last tab, so a blank one is opened first.
-    async fn close_tab(&mut self, tab: &TabId) -> Result<()> {
+    pub(super) async fn close_tab(&mut self, tab: &TabId) -> Result<()> {
         if self.journal().read(|state| state.tabs.len() == 1) {
             self.open_tab(None).await?;
         }

@@ -109,6 +109,12 @@ pub struct Process {
 impl Process {
     pub fn spawn(mut command: Command, folder: &Folder) -> Result<Self> {
         let program = command.as_std().get_program().to_string_lossy().into_owned();
+        // Without a UTF-8 locale that is installed, files whose names are not ASCII are dropped in silence.
+        let language = ["LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"]
+            .into_iter()
+            .filter_map(std::env::var_os)
+            .find(|name| !name.is_empty());
+        command.env("LC_ALL", "C.UTF-8").envs(language.map(|name| ("LANGUAGE", name)));
         let mut start = || {
             let (reader, writer) = io::pipe()?;
             command

@@ -48,6 +48,7 @@ impl FromStr for Expression {
                 return Err(Error::Query(format!("it is nested more than {DEEPEST} levels deep")));
             }
         }
+        let source = &with_json_literals(source);
         // The parser recurses with each operator.
         let parse = || jmespath::parse(source).map(drop).map_err(|error| complaint(&error));
         let parsed = std::thread::scope(|scope| {
@@ -56,6 +57,18 @@ impl FromStr for Expression {
         parsed.unwrap_or_else(|| Err(Error::Query("it could not be read".into())))?;
         Ok(Self { source: source.into(), copies })
     }
+}
+
+/// An older form of literal, which Python still takes, is text without its quotes.
+fn with_json_literals(source: &str) -> String {
+    static QUOTED: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+        Regex::new(r#"'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`([^`\\]*)`"#).expect("the pattern is valid")
+    });
+    let quote = |found: &regex::Captures| match found.get(1).map(|literal| literal.as_str()) {
+        Some(text) if serde_json::from_str::<Value>(text).is_err() => format!("`{}`", json!(text.trim_start())),
+        _ => found[0].into(),
+    };
+    QUOTED.replace_all(source, quote).into()
 }
 
 fn complaint(error: &JmespathError) -> Error {

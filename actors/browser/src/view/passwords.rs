@@ -148,7 +148,9 @@ fn mask(mut text: String, password: &Password) -> String {
             // So short a value is part of many a word and number by chance.
             let in_word = spelling.len() < SHORTEST
                 && (done.ends_with(char::is_alphanumeric) || piece.starts_with(char::is_alphanumeric));
-            done + if in_ref || in_word { spelling } else { MASK } + piece
+            let is_digit = |character: char| character.is_ascii_digit();
+            let in_number = spelling.chars().all(is_digit) && (done.ends_with(is_digit) || piece.starts_with(is_digit));
+            done + if in_ref || in_word || in_number { spelling } else { MASK } + piece
         })
     })
 }
@@ -165,6 +167,13 @@ mod tests {
         assert_eq!(passwords.mask_data(data.into()), [MASK; 5].join(" "));
         assert_eq!(passwords.mask_data("p@ss%20%22w0rd%22! p@ss &quot;w0rd&quot;!".into()), [MASK; 2].join(" "));
         assert_eq!(passwords.mask_prose("admin e12345 [ref=e12345]".into()), format!("admin {MASK} [ref=e12345]"));
+    }
+
+    #[test]
+    fn a_longer_number_is_not_a_pin() {
+        let passwords = Passwords::default();
+        passwords.add("123456");
+        assert_eq!(passwords.mask_data("91234567 pin=123456&".into()), format!("91234567 pin={MASK}&"));
     }
 
     #[test]

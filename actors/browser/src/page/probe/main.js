@@ -22,6 +22,6 @@ if (!('troupeRun' in performance)) {
   on('caused?', () => isCaused(currentCause()) && emit('caused'));
   on('argument', (_, nodes) => (argument = nodes[0]));
   defineProperty(performance, 'troupeRun', {
-    value: (/** @type {() => unknown} */ script) => runScript(script, argument),
+    value: (/** @type {() => unknown} */ script, /** @type {boolean} */ calls) => runScript(script, calls, argument),
   });
 }

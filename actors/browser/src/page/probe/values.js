@@ -44,13 +44,14 @@ function serialize(result) {
 
 /**
  * @param {() => unknown} script Yields a value, or a function to call with the element.
+ * @param {boolean} calls
  * @param {Node | undefined} element
  * @returns {Promise<string>} The JSON after "=", or what was thrown after "!".
  */
-export async function runScript(script, element) {
+export async function runScript(script, calls, element) {
   try {
     const value = await script();
-    return `=${serialize(typeof value === 'function' ? await value(element) : value)}`;
+    return `=${serialize(calls && typeof value === 'function' ? await value(element) : value)}`;
   } catch (error) {
     return `!${typeof error === 'object' && !(error instanceof Error) ? serialize(error) : toText(error)}`;
   }
