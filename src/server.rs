@@ -173,7 +173,13 @@ pub async fn run(config: Config) -> Result<()> {
     // A port that is taken stops the start before any browser does.
     match transport::http::Listeners::bind(&config.flags)? {
         Some(listeners) => {
-            transport::http::serve(Server::start(config, listeners.ports()?)?, listeners, signalled).await
+            let server = Server::start(config, listeners.ports()?)?;
+            let served = transport::http::serve(server.clone(), listeners, signalled).await;
+            // Actors that are dropped before they have run start outside the runtime, and panic.
+            if served.is_err() {
+                server.shut_down(Duration::ZERO).await;
+            }
+            served
         }
         None => {
             // A handoff needs a console, even where MCP needs no port.

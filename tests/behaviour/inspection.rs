@@ -29,6 +29,17 @@ on_each_engine! {
         assert_eq!(long.concat(), format!("\"{}\"", "ab".repeat(40_000)));
     }
 
+    fn a_still_page_with_no_doctype_is_pictured_whole_and_its_popup_runs_scripts(page) {
+        page.go("/quirks");
+        for _ in 0..2 {
+            assert_eq!(picture(page, json!({})).0.dimensions(), (1280, 720));
+        }
+        page.value("(onclick = () => window.open('/home'), 0)");
+        page.click("h1");
+        page.call("browser_tabs", json!({ "action": "select", "index": 1 }));
+        assert_eq!(page.value("location.pathname"), "/home");
+    }
+
     fn screenshots_show_the_viewport_or_an_element(page) {
         page.open("<body style='margin:0;background:#00f'><div style='height:1500px'></div><div id=box style='margin:50px;width:120px;height:80px;background:#f00'></div>");
         let (viewport, _) = picture(page, json!({}));

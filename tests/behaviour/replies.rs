@@ -92,8 +92,8 @@ on_each_engine! {
 
     fn what_waits_for_the_next_frame_is_waited_for(page) {
         page.open("<p id=box style=width:9px>.</p><button onclick=\"box.style.width = '77px'\">Widen</button>
-            <button onclick=\"show = () => out.append('moved on'); document.startViewTransition?.(show) ?? show()\">Move</button>
-            <script>new ResizeObserver(() => box.textContent = 'width ' + box.offsetWidth).observe(box)</script>");
+            <button onclick=\"show = () => out.append('moved on'); document.startViewTransition?.(show) ?? show()\">Move</button>");
+        page.value("new ResizeObserver(() => box.textContent = 'width ' + box.offsetWidth).observe(box) ?? 0");
         assert_has!(page.click("text=Widen"), "width 77");
         assert_has!(page.click("text=Move"), "moved on");
     }

@@ -35,6 +35,12 @@ on_each_engine! {
         assert_has!(page.go("/home"), "Dismissed", "Welcome");
     }
 
+    #[only(chromium, firefox)]
+    fn http_authentication_asks_nobody_and_goes_by_the_address(page) {
+        assert_has!(page.go("/basic"), "HTTP 401", "Locked");
+        assert_has!(page.call("browser_navigate", json!({ "url": site::url("/basic").replace("//", "//ann:pw@") })), "Unlocked");
+    }
+
     #[only(chromium, full_chromium, firefox)]
     fn a_page_that_asks_before_it_is_left_is_answered(page) {
         page.open("<a href=/home>Leave</a><script>onbeforeunload = (event) => event.preventDefault()</script>");

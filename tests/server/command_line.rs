@@ -42,6 +42,7 @@ fn a_bad_setting_stops_the_start_and_says_where_it_came_from() {
         "TROUPE_HEADED in .env, line 2",
         "true or false"
     );
+    assert_lacks!(refusal(&Troupe::new().flags(&["--port", "0", "--token-file", "absent"])), "Panic");
     assert_lacks!(refusal(&Troupe::new().flags(&["--proxy-server", "http://ann:SEC/RET#@127.0.0.1:1"])), "SEC/RET");
     assert_has!(refusal(&with_file("browser = 'opera'")), "browser in t.toml", "chromium, chrome");
     assert_has!(refusal(&with_file("max-browser = 2")), "max-browser in t.toml is not a setting");

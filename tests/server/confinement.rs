@@ -150,6 +150,12 @@ fn a_secret_is_typed_by_its_name_and_shown_nowhere() {
         + &server.log()
         + &json!(client.unread()).to_string());
     assert_lacks!(shown, "sentinel", "lenitnes");
+    client.open(
+        "<input oninput='value = value.toUpperCase()'><button onclick='out.append(prompt().length)'>Ask</button>",
+    );
+    assert_lacks!(client.type_in("input", "PIN"), "SENTINEL");
+    client.click("button");
+    assert_has!(client.call("browser_handle_dialog", json!({ "accept": true, "promptText": "PIN" })), "14");
     let broken = Troupe::new().file("secrets", "KEY=\"first\nsecond\"").flags(&["--secrets", "secrets"]);
     assert_has!(finish(&mut broken.command()).1, "line 1 of --secrets");
 }

@@ -86,6 +86,43 @@ fn a_handoff_works_over_stdio_and_on_an_engine_with_no_screencast() {
     a_person_signs_in(&Troupe::new().flags(&["--caps", "handoff", "--browser", "firefox"]).stdio().0, |link| link);
 }
 
+fn a_person_gives_a_second_factor(engine: &str) {
+    let server = Troupe::new().flags(&["--browser", engine]).http();
+    let agent = server.client();
+    agent.open("<style>body { margin: 0 } input, select, button { display: block; height: 100px; width: 300px; box-sizing: border-box }</style>
+        <select onchange='out.append(value)'><option>App<option>SMS</select>
+        <input maxlength=1 onpaste='event.preventDefault(); out.append(` `, event.clipboardData.getData(`text`))'>
+        <button onclick='out.append(` `, event.shiftKey, ` `, prompt(`Code?`))'>Go</button>");
+    let mut person = Person::at(&format!("{}&session={}", link_of(&server), agent.id()));
+    person.does("press('Take over') ; see('You have control') ; point(100, 50) ; point(100, 134) ; point(100, 150) ; paste('123456')");
+    person.does("page.keyboard.down('Shift') ; point(100, 250) ; page.keyboard.up('Shift') ; see('Code?') ; page.keyboard.type('42') ; page.keyboard.press('Enter')");
+    person.does("page.getByRole('alertdialog').waitFor({ state: 'hidden' }) ; press('Hand back')");
+    assert_has!(agent.snapshot(), "SMS 123456 true 42");
+}
+
+#[test]
+fn a_person_chooses_pastes_and_answers_in_chromium() {
+    a_person_gives_a_second_factor("chromium");
+}
+
+#[test]
+fn a_person_chooses_pastes_and_answers_in_webkit() {
+    a_person_gives_a_second_factor("webkit");
+}
+
+#[test]
+fn control_outlasts_a_short_break_in_the_connection() {
+    let server = Troupe::new().flags(&["--caps", "handoff"]).http();
+    let agent = server.client();
+    agent.open(SIGN_IN);
+    let mut person = Person::at(&capture(&agent.call("browser_handoff", json!({ "reason": "Sign in" })), r"(http\S+)"));
+    person.does("press('Take over') ; see('You have control') ; page.evaluate(() => stop()) ; see('Disconnected') ; see('Live')");
+    person.does("point(100, 50) ; page.keyboard.type('ann')");
+    assert_has!(agent.call("browser_handoff", json!({ "wait": true, "time": 0.01 })), "Nobody has handed");
+    person.does("press('Hand back') ; see('Handed back')");
+    assert_has!(agent.call("browser_handoff", json!({ "wait": true })), "has handed it back", ": ann");
+}
+
 #[test]
 fn an_operator_watches_takes_over_and_closes() {
     let server = Troupe::new().flags(&["--timeout-person", "1500"]).http();

@@ -92,6 +92,12 @@ async fn answer(request: HttpRequest, body: web::Bytes) -> HttpResponse {
     let (first, rest) = request.path()[1..].split_once('/').unwrap_or((&request.path()[1..], ""));
     let mut response = match first {
         "page" => html(&PAGES.lock().unwrap()[rest.parse::<usize>().unwrap()]),
+        "basic" if header("authorization").is_empty() => HttpResponse::Unauthorized()
+            .insert_header(("WWW-Authenticate", "Basic realm=x"))
+            .content_type("text/html")
+            .body("Locked"),
+        "basic" => html("Unlocked"),
+        "quirks" => HttpResponse::Ok().content_type("text/html").body("<h1>No doctype</h1>"),
         "login" => html(LOGIN),
         "home" if request.method() == "POST" => {
             let cookie = format!("user={}; HttpOnly; Path=/", fields(&body)["user"]);

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use actix::prelude::*;
 use sha2::{Digest, Sha256};
 
+use uuid::Uuid;
+
 use super::{Caller, Session, SessionRegistry};
 use crate::pool::Spot;
-use crate::session::{BrowserActor, Control, Window};
+use crate::session::{BrowserActor, Control, HandBack, Window};
 use crate::store::profiles::Profile;
 use crate::{Owner, Refusal, SessionId};
 
@@ -40,9 +42,15 @@ pub struct Seat {
 }
 
 impl Seat {
-    /// None, if someone else has control, or the session has made no call yet.
-    pub fn take_over(&self) -> Option<Control> {
-        Control::take(&self.window, self.actor.as_ref()?)
+    /// None, if someone else has control, or the session has made no call yet. With a key, it resumes that control.
+    pub fn take_over(&self, key: Option<Uuid>) -> Option<Control> {
+        Control::take(&self.window, self.actor.as_ref()?, key)
+    }
+
+    pub async fn hand_back(&self, key: Uuid) {
+        if let Some(actor) = &self.actor {
+            let _ = actor.send(HandBack { key, after: Duration::ZERO }).await;
+        }
     }
 }
 

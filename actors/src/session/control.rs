@@ -1,40 +1,71 @@
 //! A person takes a session's browser over, and the client's calls wait until it is handed back.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use actix::prelude::*;
 use uuid::Uuid;
 
+use super::window::Status;
 use super::{BrowserActor, Request, Stage, Task, Window};
 use crate::Refusal;
 
-/// Dropping it hands the browser back.
+/// For a person whose connection has broken to come back.
+const GRACE: Duration = Duration::from_secs(10);
+
+/// Dropping it hands the browser back, unless it is resumed in time.
 pub struct Control {
     pub key: Uuid,
-    window: Window,
     actor: Addr<BrowserActor>,
 }
 
 impl Control {
-    /// None, if someone else has it. A call that is running goes on, since it may be waiting for this very person.
-    pub(crate) fn take(window: &Window, actor: &Addr<BrowserActor>) -> Option<Self> {
+    /// None, unless `holder` has it now. A call that is running goes on, since it may be waiting for this very person.
+    pub(crate) fn take(window: &Window, actor: &Addr<BrowserActor>, holder: Option<Uuid>) -> Option<Self> {
         let key = Uuid::new_v4();
-        window.status.send_if_modified(|status| *status.person.get_or_insert(key) == key).then(|| {
-            window.observer().inspect(troupe_browser::Observer::begin_private);
+        let replace = |status: &mut Status| {
+            let is_free = status.person == holder;
+            status.person = if is_free { Some(key) } else { status.person };
+            is_free
+        };
+        window.status.send_if_modified(replace).then(|| {
+            window.observer().filter(|_| holder.is_none()).inspect(troupe_browser::Observer::begin_private);
             actor.do_send(Changed);
-            Self { key, window: window.clone(), actor: actor.clone() }
+            Self { key, actor: actor.clone() }
         })
     }
 }
 
 impl Drop for Control {
     fn drop(&mut self) {
+        self.actor.do_send(HandBack { key: self.key, after: GRACE });
+    }
+}
+
+/// Does nothing if another key has control by then.
+#[derive(Message)]
+#[rtype("()")]
+pub(crate) struct HandBack {
+    pub key: Uuid,
+    pub after: Duration,
+}
+
+impl Handler<HandBack> for BrowserActor {
+    type Result = ();
+
+    fn handle(&mut self, HandBack { key, after }: HandBack, context: &mut Context<Self>) {
+        if self.window.status.borrow().person != Some(key) {
+            return;
+        }
+        if !after.is_zero() {
+            context.notify_later(HandBack { key, after: Duration::ZERO }, after);
+            return;
+        }
         self.window.observer().inspect(troupe_browser::Observer::end_private);
         self.window.status.send_modify(|status| {
             (status.person, status.request) = (None, None);
             status.is_handed_back = true;
         });
-        self.actor.do_send(Changed);
+        context.notify(Changed);
     }
 }
 

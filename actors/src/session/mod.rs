@@ -21,6 +21,7 @@ use troupe_browser::{Action, Did, Memory, Observer, Outcome, Secrets, Tabs};
 
 pub use self::call::{Call, Circumstances, Gap, Notebook, Notice, Pending, Place, Request, Stage, Words};
 pub use self::control::Control;
+pub(crate) use self::control::HandBack;
 pub use self::window::{Activity, Answered, Status, Timeline, Window};
 use self::worker::Worker;
 use crate::metrics::{Counted, Meters};

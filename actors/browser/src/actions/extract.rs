@@ -27,6 +27,8 @@ impl Turn<'_> {
             }
         };
         let is_data = matches!(part, Part::Address | Part::Attribute(_));
-        Ok(within_limit(if is_data { self.memory.passwords.mask_data(text) } else { text })?.into())
+        // Masked here, since a vocabulary may cut the text in the middle of a secret.
+        let passwords = &self.memory.passwords;
+        Ok(within_limit(if is_data { passwords.mask_data(text) } else { passwords.mask_prose(text) })?.into())
     }
 }

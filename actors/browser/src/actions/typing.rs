@@ -18,6 +18,9 @@ pub(super) struct Prepared {
     /// The value that it was given whole, being a date, colour or range.
     set: Option<String>,
     password: bool,
+    /// It is no password field, though it may be given a secret, and so it may reformat its text.
+    #[serde(skip)]
+    ordinary: bool,
     multiline: bool,
     empty: bool,
     /// It is the first of a row of fields that take one character each, as for a one-time code.
@@ -135,6 +138,7 @@ impl Turn<'_> {
             prepared = self.when_ready(&typing.target, prepare).await;
         }
         let (frame, mut prepared) = prepared?;
+        prepared.ordinary = !prepared.password;
         prepared.password |= secret.is_some();
         self.browser.typed_in = Some(frame.clone());
         if prepared.password {
@@ -201,7 +205,7 @@ impl Turn<'_> {
         } else {
             format!("{:?}", inert(&clip(&value, 200)))
         };
-        if prepared.password || !keeps(&value, text, max_length) {
+        if !prepared.ordinary || !keeps(&value, text, max_length) {
             return Err(Error::TextLost { target: prepared.field.clone(), holds, max_length });
         }
         self.notes.push(Note::Reformatted { field: prepared.field.clone(), holds });

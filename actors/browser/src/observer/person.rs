@@ -7,8 +7,8 @@ use tokio::time::{Instant, timeout};
 
 use super::Observer;
 use crate::engine::input::{Input, Key, holding};
-use crate::engine::{Ability, Surface, World};
-use crate::{Button, Error, Modifier, Navigation, Point, Result, json};
+use crate::engine::{Ability, Frame, Surface, World};
+use crate::{Button, Error, Modifier, Navigation, Point, Result, json, page};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const DEEPEST_FRAME: usize = 8;
@@ -24,11 +24,15 @@ pub enum Gesture {
         at: Point,
         button: Button,
         clicks: u8,
+        #[serde(default)]
+        modifiers: Vec<Modifier>,
     },
     Release {
         at: Point,
         button: Button,
         clicks: u8,
+        #[serde(default)]
+        modifiers: Vec<Modifier>,
     },
     Wheel {
         at: Point,
@@ -40,6 +44,9 @@ pub enum Gesture {
         modifiers: Vec<Modifier>,
     },
     Text {
+        text: String,
+    },
+    Paste {
         text: String,
     },
     Tab {
@@ -85,20 +92,32 @@ impl Observer {
     async fn apply(&self, gesture: Gesture) -> Result<()> {
         let tab = self.current();
         let (surface, events) = match gesture {
-            Gesture::Move { at } => self.aim(at, |_| None).await?,
-            Gesture::Press { at, button, clicks } => {
+            Gesture::Move { at } => self.aim(at, |_| Vec::new()).await?,
+            Gesture::Press { at, button, clicks, modifiers } => {
+                if button == Button::Left && self.opens_list(at).await? {
+                    return Ok(());
+                }
                 self.journal.write(|state| state.held = Some(button));
-                self.aim(at, |_| Some(Input::Press { button, clicks })).await?
+                self.aim(at, |_| holding(&modifiers, [Input::Press { button, clicks }])).await?
             }
-            Gesture::Release { at, button, clicks } => {
-                self.journal.write(|state| state.held = None);
-                self.aim(at, |_| Some(Input::Release { button, clicks })).await?
+            Gesture::Release { at, button, clicks, modifiers } => {
+                let was_held = self.journal.write(|state| state.held.take().is_some());
+                self.aim(at, |_| holding(&modifiers, was_held.then_some(Input::Release { button, clicks }))).await?
             }
-            Gesture::Wheel { at, by } => self.aim(at, |at| Some(Input::Wheel { at, by })).await?,
+            Gesture::Wheel { at, by } => self.aim(at, |at| vec![Input::Wheel { at, by }]).await?,
             Gesture::Key { key, modifiers } => {
                 (self.surface(None).await, holding(&modifiers, Key::named(&key).press()))
             }
             Gesture::Text { text } => (self.surface(None).await, vec![Input::Text(text)]),
+            Gesture::Paste { text } => {
+                if self
+                    .is_done_by_script(&self.innermost(None).await.frame, World::Page, page::person("paste", &text))
+                    .await
+                {
+                    return Ok(());
+                }
+                (self.surface(None).await, vec![Input::Text(text)])
+            }
             Gesture::Tab { index } => {
                 let tab = self
                     .journal
@@ -119,19 +138,42 @@ impl Observer {
         self.engine.refresh(&tab).await
     }
 
-    /// A move to that place, and whatever is to happen there.
-    async fn aim(&self, at: Point, then: impl FnOnce(Point) -> Option<Input>) -> Result<(Surface, Vec<Input>)> {
+    async fn is_done_by_script(&self, frame: &Frame, world: World, script: String) -> bool {
+        self.engine.evaluate(frame, world, &script).await.is_ok_and(|done| done == "true")
+    }
+
+    async fn opens_list(&self, at: Point) -> Result<bool> {
+        let point = self.in_pixels(at).await?;
+        let Surface { frame, origin } = self.innermost(Some(point)).await;
+        let script = page::person("openList", Point { x: point.x - origin.x, y: point.y - origin.y });
+        Ok(self.is_done_by_script(&frame, World::Agent, script).await)
+    }
+
+    async fn in_pixels(&self, at: Point) -> Result<Point> {
         let size =
             self.engine.evaluate(&self.current().top(), World::Agent, "`[${innerWidth}, ${innerHeight}]`").await?;
         let (width, height): (f64, f64) = json::decode(&size)?;
-        let point = Point { x: at.x.clamp(0.0, 1.0) * (width - 1.0), y: at.y.clamp(0.0, 1.0) * (height - 1.0) };
+        Ok(Point { x: at.x.clamp(0.0, 1.0) * (width - 1.0), y: at.y.clamp(0.0, 1.0) * (height - 1.0) })
+    }
+
+    /// A move to that place, and whatever is to happen there.
+    async fn aim(&self, at: Point, then: impl FnOnce(Point) -> Vec<Input>) -> Result<(Surface, Vec<Input>)> {
+        let point = self.in_pixels(at).await?;
         Ok((self.surface(Some(point)).await, [Input::Move(point)].into_iter().chain(then(point)).collect()))
     }
 
-    /// The frame under the point, or else the one with the focus. It hands out no refs, which are the client's.
+    /// Where input is to be sent.
     async fn surface(&self, point: Option<Point>) -> Surface {
+        match self.engine.require(Ability::RoutedInput) {
+            Ok(()) => self.current().top().into(),
+            Err(_) => self.innermost(point).await,
+        }
+    }
+
+    /// The frame under the point, or else the one with the focus. It hands out no refs, which are the client's.
+    async fn innermost(&self, point: Option<Point>) -> Surface {
         let mut surface = Surface::from(self.current().top());
-        for _ in (0..DEEPEST_FRAME).filter(|_| self.engine.require(Ability::RoutedInput).is_err()) {
+        for _ in 0..DEEPEST_FRAME {
             let Point { x, y } = surface.origin;
             let element = point.map_or("document.activeElement".into(), |at| {
                 format!("document.elementFromPoint({}, {})", at.x - x, at.y - y)

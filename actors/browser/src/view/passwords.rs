@@ -1,9 +1,10 @@
 //! Keeps typed passwords and the operator's secrets out of replies, wherever a page repeats them.
 
-use std::collections::VecDeque;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex};
 
-use url::form_urlencoded::byte_serialize;
+use regex::Regex;
 
 use crate::engine::lock;
 
@@ -48,40 +49,35 @@ impl std::fmt::Debug for Passwords {
 }
 
 struct Password {
-    /// As forms, addresses, HTML and JSON write it, and last, as it is typed.
-    spellings: Vec<String>,
+    typed: String,
+    /// None, for one too long for a pattern, which is known only as it is typed.
+    spellings: Option<Regex>,
     /// It could be an ordinary word of a page, such as "admin".
     ordinary: bool,
 }
 
+/// A character as addresses, HTML, JSON and Markdown write it, also one inside another.
+fn spellings_of(character: char) -> String {
+    if character.is_ascii_alphanumeric() {
+        return character.into();
+    }
+    let (text, code) = (character.to_string(), u32::from(character));
+    let percent: String = text.bytes().map(|byte| format!("%(?:25)?{byte:02x}")).collect();
+    let unicode: String = text.encode_utf16().map(|unit| format!(r"\\+u{unit:04x}")).collect();
+    let spaces = if character.is_whitespace() { r"|\s|\+|\\+[nrt]" } else { "" };
+    let named = if character.is_ascii() && !"&<>\"' ".contains(character) { "" } else { "|&[a-z]{2,8};" };
+    format!(r"(?:(?i-u:{percent}|{unicode}|&#0*{code};|&#x0*{code:x};{named})|\\*{}{spaces})", regex::escape(&text))
+}
+
 impl Password {
     fn new(password: &str) -> Self {
-        let form: String = byte_serialize(password.as_bytes()).collect();
-        let json = serde_json::Value::from(password).to_string();
-        let keeping = |kept: &str| {
-            let restore = |text: String, byte: u8| text.replace(&format!("%{byte:02X}"), &char::from(byte).to_string());
-            kept.bytes().fold(form.replace('+', "%20"), restore)
-        };
-        let html = password.replace('&', "&amp;");
-        let (in_text, in_attribute) = (html.replace('<', "&lt;").replace('>', "&gt;"), html.replace('"', "&quot;"));
-        let in_both = in_text.replace('"', "&quot;");
-        // By encodeURIComponent, and by encodeURI.
-        let (component, address) = (keeping("!'()~"), keeping("!'()~;/?:@&=+$,#"));
-        let mut spellings = vec![
-            json[1..json.len() - 1].to_owned(),
-            in_both,
-            in_text,
-            in_attribute,
-            component,
-            address,
-            form,
-            password.split_whitespace().collect::<Vec<_>>().join(" "),
-            password.to_owned(),
-        ];
-        spellings.retain(|spelling| !spelling.is_empty());
-        spellings.dedup();
+        // A page may fold or trim white space.
+        let word = |word: &str| word.chars().map(spellings_of).collect::<String>();
+        let gap = password.trim().chars().filter(|character| character.is_whitespace()).chain([' ']);
+        let gap = gap.collect::<BTreeSet<_>>().into_iter().map(spellings_of).collect::<Vec<_>>().join("|");
+        let pattern = password.split_whitespace().map(word).collect::<Vec<_>>().join(&format!("(?:{gap})+"));
         let ordinary = password.len() < 6 || (password.len() < 12 && password.chars().all(char::is_alphabetic));
-        Self { spellings, ordinary }
+        Self { typed: password.into(), spellings: Regex::new(&pattern).ok().filter(|_| !pattern.is_empty()), ordinary }
     }
 }
 
@@ -94,16 +90,14 @@ impl From<Secrets> for Passwords {
 impl Passwords {
     pub fn add(&self, password: &str) {
         let mut typed = lock(&self.typed);
-        if password.len() >= SHORTEST
-            && typed.iter().all(|known| known.spellings.iter().all(|spelling| spelling != password))
-        {
+        if password.len() >= SHORTEST && typed.iter().all(|known| known.typed != password) {
             typed.push_front(Password::new(password));
             typed.truncate(MOST_KEPT);
         }
     }
 
     pub(crate) fn secret(&self, name: &str) -> Option<String> {
-        self.secrets.0.iter().find(|(known, _)| known == name.trim())?.1.spellings.last().cloned()
+        self.secrets.0.iter().find(|(known, _)| known == name.trim()).map(|(_, secret)| secret.typed.clone())
     }
 
     /// For data: addresses, requests, console messages and script results.
@@ -129,30 +123,28 @@ impl Passwords {
 }
 
 /// Also the start of one, where a long text was clipped.
-fn mask(mut text: String, password: &Password) -> String {
-    if let Some(typed) = password.spellings.last().filter(|_| text.contains('…')) {
+fn mask(mut text: String, Password { typed, spellings, .. }: &Password) -> String {
+    if text.contains('…') {
         for (end, _) in typed.char_indices().skip(SHORTEST).take(500) {
             text = text.replace(&format!("{}…", &typed[..end]), &format!("{MASK}…"));
         }
     }
-    password.spellings.iter().fold(text, |text, spelling| {
-        if !text.contains(spelling) {
-            return text;
-        }
-        let mut pieces = text.split(spelling);
-        let first = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(first, |done, piece| {
-            let in_ref = done
-                .trim_end_matches(|character: char| character == 'e' || character.is_ascii_digit())
-                .ends_with("[ref=");
-            // So short a value is part of many a word and number by chance.
-            let in_word = spelling.len() < SHORTEST
-                && (done.ends_with(char::is_alphanumeric) || piece.starts_with(char::is_alphanumeric));
-            let is_digit = |character: char| character.is_ascii_digit();
-            let in_number = spelling.chars().all(is_digit) && (done.ends_with(is_digit) || piece.starts_with(is_digit));
-            done + if in_ref || in_word || in_number { spelling } else { MASK } + piece
-        })
-    })
+    let Some(spellings) = spellings else { return text.replace(typed, MASK) };
+    let is_digit = |character: char| character.is_ascii_digit();
+    let masked = spellings.replace_all(&text, |found: &regex::Captures| {
+        let found = found.get_match();
+        let (before, after) = (&text[..found.start()], &text[found.end()..]);
+        let touches = |kind: fn(char) -> bool| before.ends_with(kind) || after.starts_with(kind);
+        let in_ref = before.trim_end_matches(|character| character == 'e' || is_digit(character)).ends_with("[ref=");
+        // So short a value is part of many a word by chance, and a PIN of many a number.
+        let by_chance = (typed.len() < SHORTEST && touches(char::is_alphanumeric))
+            || (typed.chars().all(is_digit) && touches(is_digit));
+        if in_ref || by_chance { found.as_str() } else { MASK }.to_owned()
+    });
+    match masked {
+        Cow::Owned(masked) => masked,
+        Cow::Borrowed(_) => text,
+    }
 }
 
 #[cfg(test)]
@@ -167,6 +159,20 @@ mod tests {
         assert_eq!(passwords.mask_data(data.into()), [MASK; 5].join(" "));
         assert_eq!(passwords.mask_data("p@ss%20%22w0rd%22! p@ss &quot;w0rd&quot;!".into()), [MASK; 2].join(" "));
         assert_eq!(passwords.mask_prose("admin e12345 [ref=e12345]".into()), format!("admin {MASK} [ref=e12345]"));
+    }
+
+    #[test]
+    fn each_character_may_be_escaped_in_its_own_way() {
+        for (secret, spelled) in [
+            ("a|b/c", r"a\|b\/c"),
+            ("x[1]'é&<ok>", "x[1]%27%C3%A9&%3Cok%3E"),
+            ("x[1]'é&<ok>", r"x%255b1]&#39;\u00e9&amp;&lt;ok&#x3E;"),
+            (r"C:\dir\new1", r"C:\\\\dir\\\\new1"),
+            (" two\t\nlines ", "two lines"),
+        ] {
+            let secrets = Secrets::from_iter([("KEY".into(), secret.into())]);
+            assert_eq!(secrets.mask(format!("({spelled})")), format!("({MASK})"), "{spelled}");
+        }
     }
 
     #[test]

@@ -156,7 +156,10 @@ impl Watch {
         // With pools, the session may have turned to another of its browsers.
         let is_another = !seat.window.status.same_channel(&self.seat.window.status);
         if is_another {
-            (self.control, self.pictures, self.told) = (None, None, 0);
+            if let Some(control) = self.control.take() {
+                self.seat.hand_back(control.key).await;
+            }
+            (self.pictures, self.told) = (None, 0);
         }
         self.seat = seat;
         let (window, mask) = (&self.seat.window, |text: &str| self.seat.window.passwords.mask_data(text.into()));
@@ -172,7 +175,7 @@ impl Watch {
             .map(|tab| json!({ "title": tab.title, "url": tab.url, "current": tab.current }))
             .collect();
         let dialog = browser.as_ref().and_then(|browser| browser.dialog());
-        state["dialog"] = json!(dialog.map(|dialog| json!({ "kind": dialog.kind, "message": mask(&dialog.message) })));
+        state["dialog"] = json!(dialog.map(|dialog| json!({ "kind": dialog.kind, "message": mask(&dialog.message), "text": mask(&dialog.default_text) })));
         if self.visit.refuse_guests().is_ok() {
             identify(&self.seat, &mut state);
             let timeline = window.timeline.borrow();
@@ -198,11 +201,12 @@ impl Watch {
     }
 }
 
-/// With `control` in its query, it takes the browser over.
+/// With `control` in its query, it takes the browser over, or resumes the control that has that key.
 pub(super) async fn session(visit: Visit) -> Result<HttpResponse, Rejection> {
     let seat = visit.seat().await?;
     let taken = || Rejection::new(StatusCode::CONFLICT, "Someone else has control, or the session has no browser yet");
-    let control = query(&visit.request, "control").map(|_| seat.take_over().ok_or_else(taken)).transpose()?;
+    let control =
+        query(&visit.request, "control").map(|key| seat.take_over(key.parse().ok()).ok_or_else(taken)).transpose()?;
     if control.is_some() {
         tracing::info!(sessionId = %seat.id, "Session taken over");
     }

@@ -151,6 +151,7 @@ pub fn routes(console: web::Data<Console>) -> impl FnOnce(&mut web::ServiceConfi
                 .route("/api/download", web::get().to(download))
                 .route("/api/input", web::post().to(input))
                 .route("/api/done", web::post().to(done))
+                .route("/api/release", web::post().to(release))
                 .route("/api/close", web::post().to(close))
                 .route("/{name:[a-z.]*}", web::get().to(file)),
         );
@@ -205,10 +206,23 @@ async fn input(visit: Visit, body: web::Bytes) -> Result<HttpResponse, Rejection
     Ok(HttpResponse::NoContent().finish())
 }
 
-/// The person has finished, so the link that invited them ends.
+async fn hand_back(visit: &Visit, seat: Seat) -> HttpResponse {
+    if let Some(key) = query(&visit.request, "control").and_then(|key| key.parse().ok()) {
+        seat.hand_back(key).await;
+    }
+    HttpResponse::NoContent().finish()
+}
+
+/// The person has left the page.
+async fn release(visit: Visit) -> Result<HttpResponse, Rejection> {
+    Ok(hand_back(&visit, visit.seat().await?).await)
+}
+
+/// The person has finished, so the link that invited them ends too.
 async fn done(visit: Visit) -> Result<HttpResponse, Rejection> {
-    visit.server.registry.send(Revoke(visit.seat().await?.id)).await?;
-    Ok(HttpResponse::NoContent().finish())
+    let seat = visit.seat().await?;
+    visit.server.registry.send(Revoke(seat.id)).await?;
+    Ok(hand_back(&visit, seat).await)
 }
 
 async fn close(visit: Visit) -> Result<HttpResponse, Rejection> {

@@ -175,7 +175,11 @@ impl Contexts {
 
     fn network_event(&self, name: &str, traffic: Traffic) {
         let Traffic { context, navigation, request, response, error_text, is_blocked, intercepts } = traffic;
-        if is_blocked {
+        if is_blocked && name == "authRequired" {
+            // Its prompt for a password would hold the page up for ever.
+            let cancel = json!({ "request": request.request, "action": "cancel" });
+            drop(self.rpc.send::<Value, _>(None, "network.continueWithAuth", cancel));
+        } else if is_blocked {
             self.decide(&request, &intercepts);
         }
         let Some((frame, tab)) = context.and_then(|frame| self.tabs.get_key_value(&frame)) else { return };

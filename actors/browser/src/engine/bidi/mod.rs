@@ -94,6 +94,7 @@ impl Firefox {
             ("session.subscribe", json!({ "events": ["browsingContext", "log", "network"] })),
             ("script.addPreloadScript", json!({ "functionDeclaration": *AGENT, "sandbox": SANDBOX })),
             ("script.addPreloadScript", json!({ "functionDeclaration": *PROBE })),
+            ("network.addIntercept", json!({ "phases": ["authRequired"] })),
         ] {
             self.tell(method, params).await?;
         }
@@ -263,11 +264,14 @@ impl Engine for Firefox {
         .await
     }
 
-    async fn capture(&self, tab: &TabId, capture: Capture) -> Result<Vec<u8>> {
-        let mut clip = json!(capture.area);
-        clip["type"] = "box".into();
+    async fn capture(&self, tab: &TabId, Capture { area, viewport, .. }: Capture) -> Result<Vec<u8>> {
+        // The document of a page with no doctype ends with its content.
+        let (origin, left, top) =
+            if viewport.contains(area) { ("viewport", viewport.x, viewport.y) } else { ("document", 0.0, 0.0) };
+        let clip =
+            json!({ "type": "box", "x": area.x - left, "y": area.y - top, "width": area.width, "height": area.height });
         let captured: Value = self
-            .ask("browsingContext.captureScreenshot", json!({ "context": tab, "origin": "document", "clip": clip }))
+            .ask("browsingContext.captureScreenshot", json!({ "context": tab, "origin": origin, "clip": clip }))
             .await?;
         decode_base64(captured["data"].as_str().unwrap_or_default())
     }

@@ -45,10 +45,15 @@ const FLAGS: &[&str] = &[
     "--disable-smooth-scrolling",
     // Containers have little shared memory.
     "--disable-dev-shm-usage",
-    // In a process of its own, the network service could die unnoticed and take the cookies with it.
-    "--enable-features=NetworkServiceInProcess2",
     // The headless shell isolates sites only when told to.
     "--site-per-process",
+];
+
+const ENABLED_FEATURES: &[&str] = &[
+    // In a process of its own, the network service could die unnoticed and take the cookies with it.
+    "NetworkServiceInProcess2",
+    // A screenshot takes the next frame, and does not wait for one to be shown first.
+    "CDPScreenshotNewSurface",
 ];
 
 const DISABLED_FEATURES: &[&str] = &[
@@ -64,6 +69,7 @@ const DISABLED_FEATURES: &[&str] = &[
     "RenderDocument",
     // Each of these keeps memory in reserve, in every browser.
     "SpareRendererForSitePerProcess",
+    "PartitionAllocAdjustSizeWhenInForeground",
     "PartitionAllocLargeEmptySlotSpanRing",
     "PartitionAllocLargeThreadCacheSize",
 ];
@@ -104,6 +110,7 @@ pub fn of_process(program: &Path, settings: &Settings) -> Vec<String> {
     ];
     let mut flags: Vec<_> =
         groups.iter().filter(|group| group.0).flat_map(|group| group.1).map(|&flag| flag.into()).collect();
+    flags.push(format!("--enable-features={}", ENABLED_FEATURES.join(",")));
     flags.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
     if settings.headless {
         let Size { width, height } = settings.viewport;

@@ -79,7 +79,6 @@ async fn virtual_display(xvfb: &Path, folder: &Folder, client: &mut Command) -> 
         .env("XAUTHORITY", authority)
         .env("GDK_BACKEND", "x11")
         .env_remove("WAYLAND_DISPLAY");
-    // There is no graphics card behind it.
-    client.env("WEBKIT_DISABLE_COMPOSITING_MODE", "1");
+
     Ok(process)
 }

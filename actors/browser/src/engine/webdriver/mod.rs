@@ -45,14 +45,9 @@ impl WebKit {
         let processes = launch::start(settings, &folder).await?;
         let timeouts = json!({ "pageLoad": settings.timeout_navigation.as_millis(), "script": SCRIPT_LIMIT_MS });
         let agent = settings.persona.user_agent(None).map(|agent| format!("--user-agent={agent}"));
-        let arguments = [
-            "--automation".into(),
-            // The capability for a SOCKS proxy is accepted, and has no effect.
-            format!("--proxy=socks5://{gate}"),
-            // Without compositing, a view transition crashes the browser.
-            "--features=-ViewTransitions,-CrossDocumentViewTransitions".into(),
-        ];
-        let arguments: Vec<_> = arguments.into_iter().chain(agent).collect();
+        // The capability for a SOCKS proxy is accepted, and has no effect.
+        let arguments: Vec<_> =
+            ["--automation".into(), format!("--proxy=socks5://{gate}")].into_iter().chain(agent).collect();
         // With any other strategy, the driver can wait for ever on a page that has already loaded.
         let capabilities = json!({
             "unhandledPromptBehavior": "ignore", "pageLoadStrategy": "none", "timeouts": timeouts,

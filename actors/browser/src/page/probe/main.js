@@ -21,7 +21,8 @@ if (!('troupeRun' in performance)) {
   on('controls?', reportControls);
   on('caused?', () => isCaused(currentCause()) && emit('caused'));
   on('argument', (_, nodes) => (argument = nodes[0]));
-  defineProperty(performance, 'troupeRun', {
+  // Firefox gives a popup's first page the blank one's window, with another `performance`.
+  defineProperty(Performance.prototype, 'troupeRun', {
     value: (/** @type {() => unknown} */ script, /** @type {boolean} */ calls) => runScript(script, calls, argument),
   });
 }

@@ -72,7 +72,7 @@ export function showConnection(state) {
  * @param {AbortSignal} signal
  * @param {(message: any) => void} receive
  */
-export async function read(path, query, signal, receive) {
+async function read(path, query, signal, receive) {
   const silence = new AbortController();
   const { body } = await request(path, query, { signal: AbortSignal.any([signal, silence.signal]) });
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -90,7 +90,27 @@ export async function read(path, query, signal, receive) {
 }
 
 /**
- * Reads a stream, and again whenever it breaks, until the signal. A hidden tab is no viewer, so it reads nothing.
+ * Reads a stream, and again whenever it breaks, until the signal or a refusal.
+ * @param {string} path
+ * @param {() => Record<string, string>} query
+ * @param {AbortSignal} signal
+ * @param {(message: any) => void} receive
+ */
+export async function persist(path, query, signal, receive) {
+  while (!signal.aborted) {
+    try {
+      await read(path, query(), signal, receive);
+    } catch (error) {
+      if (error instanceof Refusal && error.status < 500 && error.status !== 429) throw error;
+      if (signal.aborted) return;
+      showConnection('Disconnected. Trying again…');
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
+/**
+ * The same, but a hidden tab is no viewer, so it reads nothing.
  * @param {Parameters<typeof read>} parameters
  */
 export async function follow(...[path, query, signal, receive]) {
@@ -98,16 +118,7 @@ export async function follow(...[path, query, signal, receive]) {
     const shown = new AbortController();
     const changed = new Promise((resolve) => shown.signal.addEventListener('abort', resolve));
     document.addEventListener('visibilitychange', () => shown.abort(), { signal: shown.signal });
-    try {
-      await (document.hidden ? changed : read(path, query, AbortSignal.any([signal, shown.signal]), receive));
-    } catch (error) {
-      if (error instanceof Refusal && error.status < 500 && error.status !== 429) throw error;
-      if (!signal.aborted && !shown.signal.aborted) {
-        showConnection('Disconnected. Trying again…');
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-      }
-    } finally {
-      shown.abort();
-    }
+    const until = AbortSignal.any([signal, shown.signal]);
+    await (document.hidden ? changed : persist(path, () => query, until, receive)).finally(() => shown.abort());
   }
 }

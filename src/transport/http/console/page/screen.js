@@ -23,6 +23,14 @@ export function queueOf(deliver) {
 }
 
 /**
+ * The server's shortcuts go by Control, where a Mac's go by Command.
+ * @param {KeyboardEvent | MouseEvent} event
+ */
+function modifiersOf({ shiftKey, ctrlKey, metaKey, altKey }) {
+  return [shiftKey && 'Shift', (ctrlKey || metaKey) && 'Control', altKey && 'Alt'].filter(Boolean);
+}
+
+/**
  * @param {HTMLTextAreaElement} input Lies unseen over the picture, so that paste and input methods work.
  * @param {(gesture: Gesture) => void} send
  * @param {() => void} leave
@@ -33,7 +41,13 @@ export function capture(input, send, leave) {
     return { x: (clientX - left) / width, y: (clientY - top) / height };
   };
   const button = (/** @type {string} */ type) => (/** @type {MouseEvent} */ event) =>
-    send({ type, at: at(event), button: BUTTONS[event.button] ?? 'Left', clicks: Math.min(event.detail || 1, 3) });
+    send({
+      type,
+      at: at(event),
+      button: BUTTONS[event.button] ?? 'Left',
+      clicks: Math.min(event.detail || 1, 3),
+      modifiers: modifiersOf(event),
+    });
   const sendText = () => {
     if (input.value) send({ type: 'text', text: input.value });
     input.value = '';
@@ -56,15 +70,18 @@ export function capture(input, send, leave) {
   );
   input.addEventListener('keydown', (event) => {
     const { key, shiftKey, altKey } = event;
-    // The server's shortcuts go by Control, where a Mac's go by Command.
-    const control = event.ctrlKey || event.metaKey;
-    const isPaste = (control && key.toLowerCase() === 'v') || (shiftKey && key === 'Insert');
+    const modifiers = modifiersOf(event);
+    const isPaste = (modifiers.includes('Control') && key.toLowerCase() === 'v') || (shiftKey && key === 'Insert');
     const isComposed =
       [...key].length === 1 && (key > '~' || event.getModifierState('AltGraph') || (altKey && !/[a-z\d]/i.test(key)));
     if (event.isComposing || isPaste || isComposed || UNSENT_KEYS.test(key)) return;
     event.preventDefault();
     if (key === 'Escape' && shiftKey) return leave();
-    send({ type: 'key', key, modifiers: [shiftKey && 'Shift', control && 'Control', altKey && 'Alt'].filter(Boolean) });
+    send({ type: 'key', key, modifiers });
+  });
+  input.addEventListener('paste', (event) => {
+    event.preventDefault();
+    send({ type: 'paste', text: event.clipboardData?.getData('text/plain') ?? '' });
   });
   input.addEventListener('input', (event) => /** @type {InputEvent} */ (event).isComposing || sendText());
   input.addEventListener('compositionend', sendText);

@@ -1,6 +1,6 @@
 // One session: its live picture, its calls, and taking it over.
 
-import { Refusal, follow, read, request } from './api.js';
+import { follow, persist, request } from './api.js';
 import { WHY_BLANK, describe, keyedList, show, size, write } from './dom.js';
 import { capture, queueOf } from './screen.js';
 
@@ -9,7 +9,7 @@ import { capture, queueOf } from './screen.js';
 /** @typedef {{ name: string, uri: string, size: number }} Download */
 /**
  * @typedef {import('./api.js').Session & {
- *   control: ?string, dialog: ?{ kind: string, message: string }, tabs: { title: string, url: string, current: boolean }[],
+ *   control: ?string, dialog: ?{ kind: string, message: string, text: string }, tabs: { title: string, url: string, current: boolean }[],
  *   calls?: Call[], callsAnew?: boolean, errors?: string[], downloads?: Download[] }} State
  */
 
@@ -91,6 +91,7 @@ export async function showSession(id, signal) {
   parts.back.hidden = parts.side.hidden = !id;
   /** @type {State | undefined} */
   let last;
+  let news = '';
   const send = queueOf((gestures) =>
     request('input', query, { method: 'POST', body: JSON.stringify({ control: last?.control, gestures }) }),
   );
@@ -114,9 +115,10 @@ export async function showSession(id, signal) {
   parts.reload.onclick = () => send({ type: 'reload' });
   parts.dismiss.onclick = () => send({ type: 'dialog', accept: false });
   parts.accept.onclick = () => {
-    send({ type: 'dialog', accept: true, text: answer.hidden ? null : answer.value });
+    send({ type: 'dialog', accept: true, text: answer.value || (last?.dialog?.kind === 'prompt' ? '' : null) });
     answer.value = '';
   };
+  answer.onkeydown = ({ key }) => void (key === 'Enter' && parts.accept.click());
 
   const receive = (/** @type {State | { picture: string }} */ state) => {
     if ('picture' in state) {
@@ -131,7 +133,7 @@ export async function showSession(id, signal) {
     describe(parts, state);
     showSide(state);
     showTabs(state.tabs);
-    write(parts.banner, bannerOf(state));
+    write(parts.banner, news + bannerOf(state));
     write(parts.control, has ? 'Hand back' : 'Take over');
     write(parts.message, state.dialog?.message);
     parts.picture.hidden ||= !state.tabs.length;
@@ -142,14 +144,21 @@ export async function showSession(id, signal) {
       parts[name].toggleAttribute('disabled', !has);
     parts.input.hidden = !has;
     parts.dialog.hidden = !state.dialog;
-    answer.hidden = state.dialog?.kind !== 'prompt';
+    // WebKit does not say which kind a dialog is.
+    answer.hidden = !state.dialog || !/^(prompt|)$/.test(state.dialog.kind);
+    if (!before?.dialog) answer.value = state.dialog?.text ?? '';
     if (has && (!before?.control || !before.dialog !== !state.dialog))
       (state.dialog ? (answer.hidden ? parts.accept : answer) : parts.input).focus();
     // A sign-in often goes on in a popup.
     if (has && before && state.tabs.length > before.tabs.length) send({ type: 'tab', index: state.tabs.length - 1 });
   };
 
-  // Control lasts as long as its stream, so closing this page hands the browser back too.
+  const release = (/** @type {'done' | 'release'} */ path) =>
+    request(path, { ...query, control: last?.control ?? '' }, { method: 'POST', keepalive: true }).catch(() => {});
+  const leave = () => last?.control && release('release');
+  addEventListener('pagehide', leave, { signal });
+  signal.addEventListener('abort', leave);
+
   for (;;) {
     const [watching, controlling] = [new AbortController(), new AbortController()];
     parts.control.onclick = () => watching.abort();
@@ -158,13 +167,17 @@ export async function showSession(id, signal) {
     parts.control.onclick = async () => {
       isDone = true;
       await send(undefined);
-      await request('done', query, { method: 'POST' }).finally(() => controlling.abort());
+      await release('done');
+      controlling.abort();
     };
-    await read('session', { ...query, control: '' }, AbortSignal.any([signal, controlling.signal]), receive).catch(
-      (error) => {
-        if (error instanceof Refusal && error.status !== 409 && error.status < 500) throw error;
-      },
-    );
+    news = '';
+    // The server keeps control for a while after a break, for a stream that names it.
+    const resuming = () => ({ ...query, control: last?.control ?? '' });
+    await persist('session', resuming, AbortSignal.any([signal, controlling.signal]), receive).catch((error) => {
+      if (isDone) return;
+      if (error.status !== 409) throw error;
+      if (last?.control) news = 'The connection was lost for too long, and the agent has the browser again. ';
+    });
     if (signal.aborted || (isDone && !id)) return !signal.aborted;
   }
 }
