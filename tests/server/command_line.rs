@@ -74,10 +74,8 @@ fn a_missing_or_broken_browser_is_named_with_the_remedy() {
     let bare = Troupe::new().variable("PATH", "/nowhere");
     assert_has!(bare.stdio().0.fail("browser_snapshot", json!({})), "No chromium browser was found", "troupe install");
     assert_has!(refusal(&bare.flags(&["doctor"])), "missing", "troupe install");
-    let broken = Troupe::new()
-        .file("browser", "#!/bin/sh\necho 'libfoo.so is missing' >&2")
-        .flags(&["--executable-path", "./browser"]);
-    std::fs::set_permissions(broken.path("browser"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let broken =
+        Troupe::new().script("browser", "echo 'libfoo.so is missing' >&2").flags(&["--executable-path", "./browser"]);
     assert_has!(broken.stdio().0.fail("browser_snapshot", json!({})), "libfoo.so is missing");
 }
 

@@ -140,6 +140,21 @@ fn instances_that_hang_are_replaced_and_those_that_cannot_start_are_passed_over(
 }
 
 #[test]
+fn an_instance_stays_failed_while_its_next_start_waits_for_anothers() {
+    let settings = "health-interval = 100\n[pools.p]\ninstances = 3\n\
+        [pools.p.1]\nexecutable-path = '/bin/false'\n[pools.p.2]\nexecutable-path = './slow'";
+    let troupe = pooled(settings).script("slow", ": >\"$0.started\"; exec cat <&3");
+    let client = troupe.stdio().0;
+    eventually("the last instance is starting", || troupe.path("slow.started").exists());
+    let checked = || status(&client, "p")["instances"][0]["health_check"]["last_check"].take();
+    for _ in 0..3 {
+        let last = checked();
+        eventually("another check", || checked() != last);
+    }
+    assert_eq!(status(&client, "p")["instances"][1]["status"], "failed");
+}
+
+#[test]
 fn a_pool_can_mix_engines() {
     let settings = "executable-path = 'chromium-headless-shell'\n[pools.mixed]\ninstances = 2\n[pools.mixed.1]\nbrowser = 'firefox'\nalias = 'fox'";
     let client = pooled(settings).stdio().0;

@@ -50,6 +50,12 @@ impl Troupe {
         self.clone()
     }
 
+    pub fn script(&self, name: &str, body: &str) -> Self {
+        self.file(name, format!("#!/bin/sh\n{body}"));
+        fs::set_permissions(self.path(name), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        self.clone()
+    }
+
     /// Any program, in this server's surroundings.
     pub fn around(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);

@@ -37,10 +37,12 @@ impl InstanceStatus {
 impl Pools {
     /// A leased browser that is ended here comes back with its state at its session's next call.
     pub(super) fn check_health(&mut self, context: &mut Context<Self>) {
+        let retries = self.layout.is_named && self.has_room_for_a_spare();
         for (index, slot) in self.slots.iter_mut().enumerate() {
             let (Some(browser), tenure) = (slot.browser.clone(), slot.tenure) else {
-                // Only a start could tell, and none is made for an instance that keeps no spare.
-                if !std::mem::take(&mut slot.resting) && slot.spare.is_none() {
+                // Only a start can clear a failure. Where none is made unasked, the next client may try.
+                let is_retried = retries && self.layout.instance(slot.spot()).can_start_ahead();
+                if !std::mem::take(&mut slot.resting) && !is_retried && slot.spare.is_none() {
                     slot.health.error = None;
                 }
                 continue;
@@ -57,7 +59,7 @@ impl Pools {
             }));
         }
         if self.layout.is_named {
-            self.warm_up(context);
+            self.serve(context);
         }
     }
 

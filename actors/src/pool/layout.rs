@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use troupe_browser::{SavedState, Settings};
+use troupe_browser::{Home, SavedState, Settings};
 
 #[derive(Debug)]
 pub struct Layout {
@@ -28,6 +28,13 @@ pub struct Instance {
     pub settings: Arc<Settings>,
     /// What a session with nothing saved starts from.
     pub initial_state: Arc<SavedState>,
+}
+
+impl Instance {
+    /// A window would show, a folder would be locked, and a remote browser may be paid for by the minute.
+    pub(super) fn can_start_ahead(&self) -> bool {
+        self.settings.headless && matches!(self.settings.home, Home::Process | Home::Shared(_))
+    }
 }
 
 /// A pool, and one of its instances or any.

@@ -12,7 +12,7 @@ use std::time::Duration;
 use actix::prelude::*;
 use jiff::Timestamp;
 use tokio::sync::oneshot;
-use troupe_browser::{Browser, Home, Observer};
+use troupe_browser::{Browser, Observer};
 
 pub use self::health::{Health, InstanceStatus, PoolStatus, Report};
 pub use self::layout::{Instance, Layout, Pool, Spot};
@@ -64,6 +64,10 @@ impl Slot {
         self.pool == spot.pool && spot.instance.is_none_or(|id| id == self.id)
     }
 
+    fn is_taken(&self) -> bool {
+        self.holder.is_some() || self.spare.is_some()
+    }
+
     /// Forgets its browser, and closes a spare.
     fn vacate(&mut self) -> impl Future<Output = ()> + use<> {
         self.tenure += 1;
@@ -98,6 +102,10 @@ impl Pools {
 
     fn count(&self, counts: impl Fn(&Slot) -> bool) -> usize {
         self.slots.iter().filter(|slot| counts(slot)).count()
+    }
+
+    fn has_room_for_a_spare(&self) -> bool {
+        self.keeps_spares && self.count(Slot::is_taken) < self.layout.max_browsers
     }
 
     fn tenure(&self, slot: usize, context: &Context<Self>) -> Tenure {
@@ -140,25 +148,20 @@ impl Pools {
         context.run_later(SPARE_DELAY, Self::warm_up);
     }
 
-    /// Starts one spare at a time: for each instance of a named pool, or else one in all.
+    /// Starts one spare at a time: for each instance of a named pool, or else one in all. Failed ones go last.
     fn warm_up(&mut self, context: &mut Context<Self>) {
-        let is_taken = |slot: &Slot| slot.holder.is_some() || slot.spare.is_some();
         let is_enough = |slot: &Slot| match self.layout.is_named {
             true => slot.spare.is_some() && slot.browser.is_none(),
             false => slot.spare.is_some() || slot.resting,
         };
-        if !self.keeps_spares || self.slots.iter().any(is_enough) || self.count(is_taken) >= self.layout.max_browsers {
+        if !self.has_room_for_a_spare() || self.slots.iter().any(is_enough) {
             return;
         }
-        // A window would show, a folder would be locked, and a remote browser may be paid for by the minute.
-        let is_due = |slot: &Slot| {
-            let settings = &self.layout.instance(slot.spot()).settings;
-            !is_taken(slot)
-                && !slot.resting
-                && settings.headless
-                && matches!(settings.home, Home::Process | Home::Shared(_))
-        };
-        let Some(index) = self.slots.iter().position(is_due) else { return };
+        let is_due =
+            |slot: &Slot| !slot.is_taken() && !slot.resting && self.layout.instance(slot.spot()).can_start_ahead();
+        let failed_at = |slot: &Slot| slot.health.error.as_ref().and(slot.health.checked);
+        let due = self.slots.iter().enumerate().filter(|(_, slot)| is_due(slot));
+        let Some((index, _)) = due.min_by_key(|(_, slot)| failed_at(slot)) else { return };
         let ((started, spare), tenure) = (oneshot::channel(), self.tenure(index, context));
         let settings = self.layout.instance(self.slots[index].spot()).settings.clone();
         self.threads.next().spawn(async move {
