@@ -135,6 +135,7 @@ fn instances_that_hang_are_replaced_and_those_that_cannot_start_are_passed_over(
     let spare = process(2);
     server.browsers().into_iter().for_each(|browser| signal(browser, Signal::STOP));
     eventually("the spare is replaced", || process(2).is_some_and(|now| Some(now) != spare));
+    server.logged("Browser does not answer");
     server.logged("Browser crashed");
     assert_has!(client.go("/home"), "was restarted", "Welcome ann");
 }

@@ -37,6 +37,24 @@ fn a_crash_between_calls_is_reaped_and_recovered_from() {
 }
 
 #[test]
+fn a_browser_that_is_slow_to_answer_but_at_work_keeps_its_page() {
+    let (client, server) = Troupe::new().flags(&["--health-interval", "200"]).stdio();
+    client.go("/home");
+    client.value(
+        "new Promise(started => {
+            window.busy = new Worker(URL.createObjectURL(new Blob(['postMessage(1); for (;;);'])));
+            busy.onmessage = () => started(1);
+        })",
+    );
+    let browser = server.browsers()[0];
+    signal(browser, Signal::STOP);
+    server.logged("Browser is slow to answer");
+    signal(browser, Signal::CONT);
+    assert_eq!(client.value("typeof busy"), "object");
+    assert_eq!(server.browsers(), [browser]);
+}
+
+#[test]
 fn a_call_in_flight_fails_and_is_never_replayed() {
     let (client, server) = Troupe::new().stdio();
     let client = signed_in(client);

@@ -1,15 +1,11 @@
 //! Checks the pools' browsers, replaces those that fail, and reports on them.
 
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use actix::prelude::*;
 use jiff::Timestamp;
 
 use super::{Pools, Slot};
-
-/// A browser answers in a millisecond, but a wrong verdict costs its user a page.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, Default)]
 pub struct Health {
@@ -47,7 +43,7 @@ impl Pools {
                 }
                 continue;
             };
-            let check = actix::fut::wrap_future(async move { browser.check_health(PATIENCE).await });
+            let check = actix::fut::wrap_future(async move { browser.check_health().await });
             context.spawn(check.map(move |healthy, pools: &mut Self, context| {
                 let Some(slot) = pools.slots.get_mut(index).filter(|slot| slot.tenure == tenure) else { return };
                 slot.health.checked = Some(Timestamp::now());

@@ -1,6 +1,7 @@
 //! What can be seen of a browser, and done to it, beside whatever action is running.
 
 mod film;
+mod health;
 mod person;
 
 use std::sync::Arc;
@@ -91,15 +92,6 @@ impl Observer {
         let tab = self.current();
         let viewport = crate::json::decode(&self.engine.evaluate(&tab.top(), World::Agent, VIEWPORT).await?)?;
         self.engine.capture(&tab, Capture { area: viewport, viewport, format }).await
-    }
-
-    /// Whether the browser answers in time. One that does not is ended, and so counts as crashed.
-    pub async fn check_health(&self, limit: Duration) -> bool {
-        if tokio::time::timeout(limit, self.engine.ping()).await.is_err() {
-            self.engine.abort().await;
-            return false;
-        }
-        !self.is_gone()
     }
 
     pub fn is_gone(&self) -> bool {

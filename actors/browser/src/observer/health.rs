@@ -1,0 +1,45 @@
+//! Tells a browser that hangs from one that is slow because the machine is overloaded.
+
+use std::fs;
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use super::Observer;
+
+const SECOND: Duration = Duration::from_secs(1);
+/// A browser answers in a millisecond, but a wrong verdict costs its user a page.
+const IDLE_SECONDS: u32 = 5;
+const ALL_SECONDS: u32 = 60;
+
+impl Observer {
+    /// Whether the browser answers in time. One that does not is ended, and so counts as crashed.
+    pub async fn check_health(&self) -> bool {
+        let (mut answer, process) = (self.engine.ping(), self.process_id());
+        let (mut waited, mut idled) = (0, 0);
+        while timeout(SECOND, &mut answer).await.is_err() {
+            let at_work = tokio::task::spawn_blocking(move || process.is_some_and(is_at_work)).await;
+            waited += 1;
+            idled += u32::from(!at_work.unwrap_or_default());
+            if idled == IDLE_SECONDS || waited == ALL_SECONDS {
+                tracing::warn!(processId = process, "Browser does not answer");
+                self.engine.abort().await;
+                return false;
+            }
+            if waited == IDLE_SECONDS {
+                tracing::warn!(processId = process, "Browser is slow to answer");
+            }
+        }
+        !self.is_gone()
+    }
+}
+
+/// Whether a thread of the process, or of one below it, is running or waiting for a processor or a disk.
+fn is_at_work(process: u32) -> bool {
+    fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten().any(|thread| {
+        let read = |name| fs::read_to_string(thread.path().join(name)).unwrap_or_default();
+        // The state follows the thread's name, which is in brackets and may hold more of them.
+        read("stat").rsplit_once(") ").is_some_and(|(_, state)| state.starts_with(['R', 'D']))
+            || read("children").split_whitespace().flat_map(str::parse).any(is_at_work)
+    })
+}
