@@ -2,7 +2,7 @@
 
 import { figure } from './figures.js';
 
-const [WIDTH, LABELS, PEER_BAR, ROW, TOP] = [860, 290, 290, 26, 40];
+const [WIDTH, LABELS, PEER_BAR, ROW, TOP] = [900, 290, 290, 26, 40];
 
 /** @param {{ label: string, ours: number, best: number, unit: string }[]} rows */
 export function chart(rows) {
