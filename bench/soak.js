@@ -61,6 +61,7 @@ async function chaos() {
     browsersKilled: 0,
     renderersKilled: 0,
     clientsDropped: 0,
+    pagesCutShort: 0,
     slowestMs: 0,
   };
   /** @type {{ calls: number, serverMB: number, descriptors: number }[]} */
@@ -87,6 +88,8 @@ async function chaos() {
       let client = await connect(user);
       // After several crashes in a row, the server leaves the page closed and says so.
       let blank = false;
+      /** @type {string[]} */
+      const history = [];
       /** @type {[string, object, RegExp][]} */
       const steps = [
         ['browser_navigate', { url: `${site}/home` }, new RegExp(`Welcome ${user}`)],
@@ -112,22 +115,25 @@ async function chaos() {
           await client.close();
           client = await connect(user);
           counts.clientsDropped++;
+          history.push(`${tool}: dropped`);
           continue;
         }
         const hang = setTimeout(() => assert.fail(`${tool} hangs`), HANG_MS);
         const { text, failed } = await pending.finally(() => clearTimeout(hang));
         counts.slowestMs = Math.max(counts.slowestMs, Math.round(performance.now() - start));
-        assert.deepEqual(
-          (text.match(/user\d+x|stranger/g) ?? []).filter((name) => name !== user),
-          [],
-          `${user} got: ${text}`,
-        );
+        history.push(`${tool}: ${text.slice(0, 500)}`);
+        const story = [`${user}'s last replies:`, ...history.slice(-4)].join('\n> ');
+        const others = (text.match(/user\d+x|stranger/g) ?? []).filter((name) => name !== user);
+        assert.deepEqual(others, [], story);
         const looped = text.includes('may be the cause');
         if (looped) counts.crashLoops++;
+        // A client that drops just as its page arrives leaves that page half loaded.
+        const cutShort = text.includes('The page is incomplete');
         const interrupted = failed || looped || text.includes('could not be read afterwards');
-        assert.match(text, interrupted ? /crashed|did not start/ : expected);
+        if (!cutShort) assert.match(text, interrupted ? /crashed|did not start/ : expected, story);
+        if (cutShort) counts.pagesCutShort++;
         if (interrupted) counts.interrupted++;
-        blank = looped || (blank && interrupted);
+        blank = looped || cutShort || (blank && interrupted);
       }
     }),
   );

@@ -164,6 +164,23 @@ fn a_cancelled_action_goes_no_further_and_lets_go() {
 }
 
 #[test]
+fn a_page_that_a_cancelled_navigation_cuts_short_is_called_incomplete() {
+    let client = Troupe::new().flags(&["--timeout-settle", "200"]).stdio().0;
+    let leave_and_cancel = |name: &str| {
+        let leaving = client.start("browser_navigate", json!({ "url": site::url(&format!("/api?ms=20000&{name}")) }));
+        eventually("the request is out", || site::hits(name) == 1);
+        client.cancel(leaving);
+        client.snapshot()
+    };
+    client.open("<h1>Top</h1><script src='/api?ms=20000'></script><h1>Bottom</h1>");
+    assert_has!(leave_and_cancel("from-half"), "The page is incomplete", "Top");
+    assert_has!(client.snapshot(), "The page is incomplete");
+
+    assert_lacks!(client.go("/home"), "incomplete");
+    assert_lacks!(leave_and_cancel("from-whole"), "incomplete");
+}
+
+#[test]
 fn an_idle_session_is_parked_and_comes_back() {
     let server = Troupe::new().flags(&["--idle-timeout", "1500"]).http();
     let client = server.client();

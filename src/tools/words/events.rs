@@ -32,6 +32,7 @@ pub(super) fn note(note: &Note) -> String {
         Note::Pending(work) => format!("Still pending: {}. browser_wait_for can wait longer.", work.join(", ")),
         Note::Reformatted { field, holds } => format!("{field} rewrote it as {holds}."),
         Note::PageRecovered => "The page had crashed, and has a new process. Cookies and storage are intact; unsent input is lost, and old refs are stale.".into(),
+        Note::CutShort => "The page is incomplete: its loading was stopped along with a navigation. Navigate to it again.".into(),
         Note::ScriptStopped => "The page froze, so its script was stopped.".into(),
         Note::Unseen(error) => format!("The page could not be read afterwards. {}", failure(error)),
         Note::NothingChanged => "Nothing changed on the page.".into(),

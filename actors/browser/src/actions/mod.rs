@@ -80,7 +80,10 @@ impl Unfinished {
         let undoing = match &self {
             Self::Input(surface, events) => engine.input(surface, events),
             Self::Navigation => {
-                browser.journal.write_tab(&tab, |tab| tab.leaving.clear());
+                browser.journal.write_tab(&tab, |tab| {
+                    tab.leaving.clear();
+                    tab.stopped = true;
+                });
                 engine.stop_loading(&tab)
             }
             Self::Script => engine.stop_scripts(&tab),
@@ -186,7 +189,12 @@ impl<'a> Turn<'a> {
             return Err(Error::DialogOpen(dialog));
         }
         // The page may have set off by itself since the last call.
-        self.watching(async |turn| turn.arrive(&turn.top()).await).await
+        self.watching(async |turn| {
+            turn.arrive(&turn.top()).await?;
+            turn.note_if_cut_short(action).await;
+            Ok(())
+        })
+        .await
     }
 
     /// Ends the work early when a new dialog opens or the browser dies, since neither would let it finish.

@@ -79,6 +79,22 @@ impl Turn<'_> {
         self.watching(reload).await
     }
 
+    /// Stopping a navigation also stops the document in the tab, which may be the new one, only just arrived.
+    pub(super) async fn note_if_cut_short(&mut self, action: &Action) {
+        let tab = self.browser.tab();
+        if matches!(action.core(), Action::Navigate(_) | Action::Tabs(_) | Action::Bulk(_))
+            || self.notes.iter().any(|note| matches!(note, Note::CutShort))
+            || !self.journal().read(|state| state.tab(&tab).is_some_and(|tab| tab.stopped))
+        {
+            return;
+        }
+        match self.across_documents(async |turn| turn.agent.impatient().ask(&tab.top(), "isCutShort", ()).await).await {
+            Ok(true) => self.notes.push(Note::CutShort),
+            // A page that is too busy to say is not asked again, since every call would wait for it.
+            _ => self.journal().write_tab(&tab, |tab| tab.stopped = false),
+        }
+    }
+
     /// A page can be left whatever it is doing: showing a dialog, running for ever, or going somewhere else.
     async fn clear_the_way(&mut self) -> Result<()> {
         let (top, engine) = (self.top(), self.agent.engine.clone());

@@ -234,6 +234,8 @@ pub enum Note {
     ScriptStopped,
     /// The page's process had died, and the page was loaded again.
     PageRecovered,
+    /// The page was stopped before all of it had arrived.
+    CutShort,
     /// The page could not be read after the action.
     Unseen(Error),
     NothingChanged,

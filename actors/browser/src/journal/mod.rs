@@ -98,6 +98,8 @@ pub struct Tab {
     pub failed_load: Option<String>,
     pub dialog: Option<Dialog>,
     pub crashed: bool,
+    /// A navigation in it was stopped, which may have cut its document short.
+    pub stopped: bool,
     /// It has cookies and storage of its own, which are not saved.
     pub isolated: bool,
     /// The origins of its frames that belong to the same site.

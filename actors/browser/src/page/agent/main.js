@@ -24,7 +24,7 @@ import { locate, shows, similar, visibleFrames } from './locate.js';
 import { findOption, selectNative, selectedLabels, surplusOptions } from './options.js';
 import { read } from './read.js';
 import { Fault, attached, continueRefs, elementOf, unusedRef } from './refs.js';
-import { begin, isUntouched, nextFrame, settle } from './settle.js';
+import { begin, isCutShort, isUntouched, nextFrame, settle } from './settle.js';
 import { continueView, openView, outline } from './views.js';
 
 const { stringify: toJson } = JSON;
@@ -50,6 +50,7 @@ const OPERATIONS = {
   hideHighlights,
   highlight,
   inspect,
+  isCutShort,
   isUntouched,
   landed,
   locate,

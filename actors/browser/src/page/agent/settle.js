@@ -139,6 +139,16 @@ function pendingWork() {
   return [...new Set(pending)].slice(0, 5);
 }
 
+function navigationTiming() {
+  return /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0]);
+}
+
+/** Whether the parser was stopped before the end of the document. */
+export function isCutShort() {
+  const ended = document.readyState === 'complete' && location.protocol.startsWith('http');
+  return ended && navigationTiming()?.domContentLoadedEventStart === 0;
+}
+
 /**
  * Waits for the parser and, briefly, for images and frames.
  * @param {number} patience When a page that has stalled with something to show is shown as it is.
@@ -148,7 +158,7 @@ async function loaded(patience, deadline) {
   if (document.readyState === 'complete') return true;
   document.addEventListener('readystatechange', wake);
   document.addEventListener('DOMContentLoaded', wake);
-  const timing = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0]);
+  const timing = navigationTiming();
   let size = 0;
   let grew = performance.now();
   for (let now = grew; /** @type {string} */ (document.readyState) !== 'complete'; now = performance.now()) {
