@@ -69,6 +69,18 @@ fn a_call_in_flight_fails_and_is_never_replayed() {
 }
 
 #[test]
+fn a_call_that_waits_for_a_navigation_ends_when_its_page_crashes() {
+    let (client, server) =
+        Troupe::new().flags(&["--timeout-navigation", "600000", "--timeout-action", "600000"]).stdio();
+    client.open("<h1>Start</h1><button onclick=\"location = '/api?ms=600000&never-arrives'\">Go</button>");
+    let call = client.start("browser_click", json!({ "target": "button" }));
+    eventually("the request is out", || site::hits("never-arrives") == 1);
+    kill_all(server.running(|line| line.contains("--type=renderer")));
+    assert_has!(client.finish(call).text, "crashed", "was not repeated");
+    assert_has!(client.snapshot(), "crashed", "Start");
+}
+
+#[test]
 fn the_other_engines_recover_and_leave_nothing_behind() {
     for (engine, main_process) in [("firefox", "--remote-debugging-port"), ("webkit", "MiniBrowser")] {
         let (client, server) = Troupe::new().flags(&["--browser", engine]).stdio();
@@ -132,9 +144,8 @@ fn a_frozen_page_can_be_left_in_every_engine() {
     for engine in ["chromium", "firefox", "webkit"] {
         let client = signed_in(Troupe::new().flags(&["--browser", engine]).stdio().0);
         let marker = format!("frozen-{engine}");
-        let freeze = format!(
-            "const request = new XMLHttpRequest(); request.open('GET', '/api?{marker}', false); request.send(); for (;;);"
-        );
+        // Not a synchronous request, during which Firefox would still answer.
+        let freeze = format!("navigator.sendBeacon('/api?{marker}'); for (;;);");
         client.open(&format!("<script>setTimeout(() => {{ {freeze} }}, 2000)</script>"));
         eventually("it freezes", || site::hits(&marker) > 0);
         assert_eq!(client.user(), "ann", "{engine}");

@@ -43,7 +43,7 @@ pub use self::outcome::*;
 use self::show::Show;
 use crate::engine::input::Input;
 use crate::engine::{Frame, Surface};
-use crate::journal::Journal;
+use crate::journal::{Journal, State};
 use crate::{Browser, Error, FileStore, Memory, Result, Settings};
 
 /// One action's use of a browser.
@@ -197,13 +197,16 @@ impl<'a> Turn<'a> {
         .await
     }
 
-    /// Ends the work early when a new dialog opens or the browser dies, since neither would let it finish.
+    /// Ends the work early when a new dialog opens or the browser or page dies, since none of them would let it finish.
     async fn watching<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let journal = self.journal().clone();
         let (mut already_open, dismisses) = (journal.read(|state| state.dialog().is_some()), self.manner.is_some());
+        let (current, began) = (self.browser.tab.subscribe(), self.began);
+        let crashed = |state: &State| state.tab(&current.borrow())?.crashed;
         let interruption = journal.wait(|state| {
             already_open &= state.dialog().is_some();
-            if state.gone {
+            // A page that was dead before is being loaded again, or left.
+            if state.gone || crashed(state).is_some_and(|at| at >= began) {
                 Some(Error::Crashed)
             } else {
                 state
@@ -217,13 +220,8 @@ impl<'a> Turn<'a> {
             error = interruption => Err(error),
             result = work(self) => result,
         };
-        let tab = self.browser.tab();
         result.map_err(|error| {
-            if journal.read(|state| state.gone || state.tab(&tab).is_some_and(|tab| tab.crashed)) {
-                Error::Crashed
-            } else {
-                error
-            }
+            if journal.read(|state| state.gone || crashed(state).is_some()) { Error::Crashed } else { error }
         })
     }
 

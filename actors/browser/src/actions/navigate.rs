@@ -57,7 +57,7 @@ impl Turn<'_> {
     pub(super) async fn revive_tab(&mut self, action: &Action) -> Result<()> {
         let tab = self.browser.tab();
         let Some(url) =
-            self.journal().read(|state| state.tab(&tab).filter(|tab| tab.crashed).map(|tab| tab.url.clone()))
+            self.journal().read(|state| state.tab(&tab).filter(|tab| tab.crashed.is_some()).map(|tab| tab.url.clone()))
         else {
             return Ok(());
         };
@@ -109,7 +109,7 @@ impl Turn<'_> {
             matches!(agent.bounded(engine.evaluate(&top, World::Agent, "''")).await, Err(Error::Unresponsive { .. }))
         };
         // Where a script cannot be stopped, the whole browser has to go, so the page gets longer to come round.
-        let alive = self.journal().read(|state| state.tab(&top.tab).is_some_and(|tab| !tab.crashed));
+        let alive = self.journal().read(|state| state.tab(&top.tab).is_some_and(|tab| tab.crashed.is_none()));
         if alive
             && is_frozen(&self.agent.impatient()).await
             && !self.stop_scripts().await

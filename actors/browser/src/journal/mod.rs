@@ -97,7 +97,8 @@ pub struct Tab {
     /// The navigation that ended in that failure, for an engine that reports more of it afterwards.
     pub failed_load: Option<String>,
     pub dialog: Option<Dialog>,
-    pub crashed: bool,
+    /// When its process died, if it has had no document since.
+    pub crashed: Option<Instant>,
     /// A navigation in it was stopped, which may have cut its document short.
     pub stopped: bool,
     /// It has cookies and storage of its own, which are not saved.
@@ -152,7 +153,7 @@ impl Tab {
         self.title.clear();
         self.frames.clear();
         self.leaving.clear();
-        self.crashed = false;
+        self.crashed = None;
     }
 }
 

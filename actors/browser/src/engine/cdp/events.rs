@@ -36,7 +36,9 @@ pub fn record(target: &Target, event: &Event) -> Result<()> {
         "Page.javascriptDialogClosed" => journal.write_tab(tab, |tab| tab.dialog = None),
         "Inspector.targetCrashed" => {
             let is_tab = target.is_tab();
-            journal.write_tab(tab, |tab| tab.crashed |= is_tab);
+            if is_tab {
+                journal.write_tab(tab, |tab| tab.crashed = Some(tokio::time::Instant::now()));
+            }
             target.session.rpc.fail_session(
                 event.session.unwrap_or_default(),
                 if is_tab { &Error::Crashed } else { &Error::DocumentGone },
