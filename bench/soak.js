@@ -57,7 +57,7 @@ async function chaos() {
   const counts = {
     calls: 0,
     interrupted: 0,
-    crashLoops: 0,
+    pagesLeftClosed: 0,
     browsersKilled: 0,
     renderersKilled: 0,
     clientsDropped: 0,
@@ -86,7 +86,7 @@ async function chaos() {
     users.map(async (user, index) => {
       const choose = randomNumbers(index + 1);
       let client = await connect(user);
-      // After several crashes in a row, the server leaves the page closed and says so.
+      // After several crashes in a row, or one during the restore, the server leaves the page closed and says so.
       let blank = false;
       /** @type {string[]} */
       const history = [];
@@ -125,15 +125,15 @@ async function chaos() {
         const story = [`${user}'s last replies:`, ...history.slice(-4)].join('\n> ');
         const others = (text.match(/user\d+x|stranger/g) ?? []).filter((name) => name !== user);
         assert.deepEqual(others, [], story);
-        const looped = text.includes('may be the cause');
-        if (looped) counts.crashLoops++;
+        const leftClosed = text.includes('Not restored: the page');
+        if (leftClosed) counts.pagesLeftClosed++;
         // A client that drops just as its page arrives leaves that page half loaded.
         const cutShort = text.includes('The page is incomplete');
-        const interrupted = failed || looped || text.includes('could not be read afterwards');
+        const interrupted = failed || leftClosed || text.includes('could not be read afterwards');
         if (!cutShort) assert.match(text, interrupted ? /crashed|did not start/ : expected, story);
         if (cutShort) counts.pagesCutShort++;
         if (interrupted) counts.interrupted++;
-        blank = looped || cutShort || (blank && interrupted);
+        blank = leftClosed || cutShort || (blank && interrupted);
       }
     }),
   );
