@@ -75,9 +75,7 @@ impl Checkpoint {
         let (tabs, visited, blocked) = browser.journal.read(|state| {
             self.isolated_tabs = state.tabs.iter().filter(|tab| tab.isolated).count();
             let tabs = state.tabs.iter().filter(|tab| !tab.isolated);
-            let tabs = tabs.map(|tab| {
-                (tab.id.clone(), tab.url.clone(), tab.frames.clone(), tab.crashed.is_none() && tab.failure.is_none())
-            });
+            let tabs = tabs.map(|tab| (tab.id.clone(), tab.url.clone(), tab.frames.clone(), tab.has_document()));
             (tabs.collect::<Vec<_>>(), state.visited.clone(), state.dialog().is_some())
         });
         let (mut saved_tabs, mut read, mut open, mut again) = (Vec::new(), BTreeSet::new(), BTreeSet::new(), false);
@@ -111,9 +109,7 @@ impl Checkpoint {
         for origin in visited.difference(&open) {
             let captured = self.capture(browser, None, origin, true).await.is_some();
             let is_open_again = |state: &State| {
-                state.tabs.iter().any(|tab| {
-                    tab.crashed.is_none() && tab.failure.is_none() && origin_of(&tab.url).as_ref() == Some(origin)
-                })
+                state.tabs.iter().any(|tab| tab.has_document() && origin_of(&tab.url).as_ref() == Some(origin))
             };
             if captured || failed_before.contains(origin) {
                 browser.journal.write(|state| !is_open_again(state) && state.visited.remove(origin));

@@ -134,6 +134,11 @@ impl Departure {
 }
 
 impl Tab {
+    /// Whether it shows the document at its URL, and not a crash or an error page.
+    pub fn has_document(&self) -> bool {
+        self.crashed.is_none() && self.failure.is_none()
+    }
+
     pub fn forget_frame(&mut self, frame: &FrameId) {
         self.leaving.remove(frame);
         self.frames.remove(frame);
