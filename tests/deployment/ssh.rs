@@ -1,17 +1,18 @@
-//! A client at the near end of `ssh -L`, with a real sshd at the far end.
+//! A client and the console at the near end of `ssh -L`, with a real sshd at the far end.
 
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
 use super::{address, unpacked};
+use crate::server::console::a_person_signs_in;
 use crate::support::*;
 
 const UNUSED_ID: u32 = 54_321;
 
 #[test]
 fn a_client_works_through_a_tunnel_from_another_port() {
-    let server = Troupe::new().flags(&["--image-responses", "omit"]).http();
+    let server = Troupe::new().flags(&["--image-responses", "omit", "--caps", "handoff"]).http();
     let (home, target, sshd_port, port) = (Troupe::new(), server.url(""), free_port(), free_port());
     // Both ends run as an account that only they know of, so the system's accounts and its sshd play no part.
     let (own, group) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
@@ -65,4 +66,9 @@ fn a_client_works_through_a_tunnel_from_another_port() {
     drop(first);
     let _second = tunnel();
     assert_eq!(client.user(), "ann");
+
+    a_person_signs_in(&server.client_at(&near("/mcp"), &[]), |link| {
+        assert!(link.starts_with(&near("/")), "{link}");
+        link
+    });
 }

@@ -47,7 +47,7 @@ fn link_of(server: &Server) -> String {
 const SIGN_IN: &str = "<style>input, button { display: block; height: 100px; width: 300px; box-sizing: border-box } body { margin: 0; height: 3000px }</style>
     <form method=post action=/home onsubmit='return confirm(`Really?`)'><input name=user><input type=password name=password oninput='console.error(value)'><button>Sign in</button></form>";
 
-fn a_person_signs_in(agent: &Client, reach: impl Fn(String) -> String) {
+pub fn a_person_signs_in(agent: &Client, reach: impl Fn(String) -> String) {
     agent.open(SIGN_IN);
     assert_has!(agent.fail("browser_handoff", json!({ "wait": true })), "No request for a person is open");
     let link =

@@ -7,7 +7,7 @@ mod browser_settings;
 mod command_line;
 mod confinement;
 mod connections;
-mod console;
+pub mod console;
 mod embedding;
 mod events;
 mod identity;
