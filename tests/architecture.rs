@@ -9,11 +9,10 @@ use crate::support::imports::{Sources, cycles, imports};
 use crate::support::project;
 
 const PACKAGES: [&str; 3] = ["src", "actors/src", "actors/browser/src"];
-const PLATFORM: &str = "actors/browser/src/platform/";
 
 /// Crates, modules, files and conditions that tie code to one operating system.
 const SYSTEM_SPECIFIC: [&str; 4] = [
-    r"\b(rustix|command_fds)\b",
+    r"\b(rustix|command_fds|windows_sys)\b",
     r"\b(os|signal)::(unix|windows)\b",
     r#""/proc\b"#,
     r"\bcfg(_attr|!)?\(.*\b(target_os|target_family|unix|windows)\b",
@@ -73,15 +72,12 @@ fn imports_point_one_way_in_the_browser() {
 }
 
 #[test]
-fn only_the_platform_module_depends_on_the_operating_system() {
+fn only_the_platform_package_depends_on_the_operating_system() {
     let system_specific = Regex::new(&SYSTEM_SPECIFIC.join("|")).unwrap();
     let mut found = Vec::new();
     for package in PACKAGES {
         for (name, text) in read_sources(package) {
             let file = format!("{package}/{name}");
-            if file.starts_with(PLATFORM) {
-                continue;
-            }
             for (line, number) in text.lines().map(str::trim).zip(1..) {
                 if !line.starts_with("//") && system_specific.is_match(line) {
                     found.push(format!("{file}:{number}: {line}"));
@@ -89,7 +85,7 @@ fn only_the_platform_module_depends_on_the_operating_system() {
             }
         }
     }
-    assert!(found.is_empty(), "these lines belong in {PLATFORM}:\n{}", found.join("\n"));
+    assert!(found.is_empty(), "these lines belong in actors/platform:\n{}", found.join("\n"));
 }
 
 /// A package in which `high` imports `low`, and `low/part.rs` has the given text.

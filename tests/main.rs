@@ -5,5 +5,8 @@ mod support;
 
 mod architecture;
 mod behaviour;
+#[cfg(target_os = "linux")]
 mod deployment;
+mod desktop;
+#[cfg(target_os = "linux")]
 mod server;

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use troupe_browser::{EngineKind, Hosting, Settings, find_browser};
+use troupe_platform::Channel;
 
 use super::trial::trial;
 use crate::VERSION;
@@ -45,7 +46,7 @@ pub async fn doctor(config: &Config) -> Result<()> {
         let settings = if is_chosen {
             chosen.clone()
         } else {
-            Settings { engine, executable: None, home: Hosting::Process, ..chosen.clone() }
+            Settings { engine, channel: Channel::Stable, executable: None, home: Hosting::Process, ..chosen.clone() }
         };
         let Diagnosis { status, detail } = examine(settings).await;
         if is_chosen {

@@ -1,5 +1,6 @@
 //! `troupe install`: downloads Chrome for Testing's headless shell into the data folder.
 
+use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::io::{Seek, Write};
 use std::path::Path;
@@ -7,8 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
-use troupe_browser::platform::download_platform;
 use troupe_browser::{EngineKind, Settings, download_path, find_browser};
+use troupe_platform::download_platform;
 
 use crate::config::Config;
 
@@ -85,7 +86,7 @@ fn unpack(archive: fs::File, folder: &Path) -> Result<()> {
     let staging = tempfile::tempdir_in(folder)?;
     let unpacked = staging.path().join("new");
     zip::ZipArchive::new(archive)?.extract_unwrapped_root_dir(&unpacked, zip::read::root_dir_common_filter)?;
-    ensure!(unpacked.join(SHELL).is_file(), "it holds no {SHELL}");
+    ensure!(unpacked.join(format!("{SHELL}{EXE_SUFFIX}")).is_file(), "it holds no {SHELL}");
     let installed = folder.join(SHELL);
     if installed.exists() {
         fs::rename(&installed, staging.path().join("old"))?;

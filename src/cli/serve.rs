@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::time::Duration;
 
 use anyhow::Result;
-use troupe_browser::platform;
+use troupe_platform as platform;
 
 use crate::config::{Capability, Config};
 use crate::server::Server;

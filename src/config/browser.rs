@@ -9,14 +9,14 @@ use clap::{Args, ValueEnum};
 use troupe_actors::pool::Instance;
 use troupe_actors::store::profiles::parse_state;
 use troupe_browser::{
-    Device, EngineKind, Hosting, ImageResponses, Network, Permission, Persona, Policy, SavedState, Settings,
-    SharedProcesses, Size,
+    Device, Hosting, ImageResponses, Network, Permission, Persona, Policy, SavedState, Settings, SharedProcesses, Size,
 };
+use troupe_platform::quote_for_shell;
 
 use super::Flags;
 use super::proxies::{self, Bypasses, ProxyRule};
 use super::sources::read_text;
-use super::values::{self, Origins, choice, megabytes_to_bytes, millis, nonzero_millis};
+use super::values::{self, BrowserChoice, Origins, choice, megabytes_to_bytes, millis, nonzero_millis};
 
 pub const HEADING: &str = "Browser (also for each pool and instance)";
 const DEFAULT_VIEWPORT: Size = Size { width: 1280, height: 720 };
@@ -24,9 +24,9 @@ const DEFAULT_VIEWPORT: Size = Size { width: 1280, height: 720 };
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = HEADING)]
 pub struct Browser {
-    /// chromium, chrome, msedge, firefox or webkit.
-    #[arg(long = "browser", id = "engine", value_name = "NAME", default_value = "chromium")]
-    pub engine: EngineKind,
+    /// chromium, chrome, msedge, firefox or webkit, or a channel such as chrome-beta.
+    #[arg(long = "browser", id = "engine", value_name = "NAME", default_value = "chromium", value_parser = values::browser)]
+    pub choice: BrowserChoice,
     /// The browser to run [default: found on this machine].
     #[arg(long, value_name = "PATH")]
     executable_path: Option<PathBuf>,
@@ -182,16 +182,28 @@ impl Browser {
 }
 
 impl Flags {
+    /// Names the program by its path, since `npx` and desktop clients run it from where no shell would find it.
+    fn install_command(&self) -> String {
+        let program = std::env::current_exe().ok().filter(|path| path.file_stem().is_some_and(|name| name == "troupe"));
+        let command = format!("{} install", program.map_or("troupe".into(), |path| quote_for_shell(&path)));
+        match self.data_dir.as_ref().and_then(|folder| std::path::absolute(folder).ok()) {
+            Some(folder) => format!("{command} --data-dir {}", quote_for_shell(&folder)),
+            None => command,
+        }
+    }
+
     /// Describes one instance of a pool, which includes reading the files that its settings name.
     pub(super) fn instance(&self, alias: Option<String>, context: &ServerContext) -> Result<Instance> {
         let Self { browser, limits, .. } = self;
         let home = browser.hosting(context)?;
         let settings = Settings {
-            engine: browser.engine,
+            engine: browser.choice.engine,
+            channel: browser.choice.channel,
             executable: browser.executable_path.clone(),
             install_dir: self.data_dir().join("browsers"),
+            install_command: self.install_command(),
             headless: !browser.headed,
-            sandbox: !browser.no_sandbox && !troupe_browser::platform::is_root(),
+            sandbox: !browser.no_sandbox && !troupe_platform::is_root(),
             viewport: browser
                 .viewport_size
                 .or(browser.device.map(|device| device.viewport))

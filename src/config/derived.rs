@@ -5,8 +5,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use etcetera::BaseStrategy;
-use troupe_actors::metrics::memory;
 use troupe_actors::pool::{Layout, Pool};
 use troupe_actors::session::Limits;
 use troupe_actors::store::Workspace;
@@ -26,10 +24,7 @@ impl Flags {
         if let Some(folder) = &self.data_dir {
             return folder.clone();
         }
-        match etcetera::base_strategy::choose_native_strategy() {
-            Ok(user_folders) => user_folders.data_dir().join("troupe"),
-            Err(_) => std::env::temp_dir().join("troupe"),
-        }
+        troupe_platform::user_data_folder().unwrap_or_else(std::env::temp_dir).join("troupe")
     }
 
     /// Whether the server listens on a port, where several clients may share it.
@@ -77,7 +72,7 @@ impl Config {
         } else if let Some(limit) = limits.max_browsers {
             limit.get()
         } else {
-            (memory::available() / MEMORY_PER_BROWSER).max(1) as usize
+            (troupe_platform::available_memory() / MEMORY_PER_BROWSER).max(1) as usize
         };
         let size = size.min(limits.max_sessions.get());
         Ok(Pool { name: "default".into(), description: String::new(), instances: vec![instance; size] })

@@ -8,6 +8,7 @@ use super::Flags;
 use super::browser::{HEADING, ServerContext};
 use super::resolve::{Resolved, find_flag, resolve};
 use super::sources::RawSetting;
+use super::values;
 
 const MAX_INSTANCES: usize = 1000;
 /// The keys that describe a pool, and are no flags.
@@ -129,8 +130,8 @@ impl PoolConfig {
             !POOL_KEYS.contains(&key) && !INSTANCE_KEYS.contains(&key)
         });
         let own_value = |key: &str| settings.iter().find(|setting| setting.key == key).map(|setting| setting.value());
-        let server_engine = server.flags.browser.engine.name();
-        let has_other_engine = own_value("browser").is_some_and(|engine| !engine.eq_ignore_ascii_case(server_engine));
+        let has_other_engine =
+            own_value("browser").is_some_and(|name| values::browser(&name) != Ok(server.flags.browser.choice));
         let has_own_device = own_value("device").is_some_and(|device| !device.is_empty());
         for setting in &server.chosen {
             // The server's executable suits only the server's engine, and a device has its own viewport.

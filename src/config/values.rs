@@ -6,7 +6,8 @@ use std::time::Duration;
 use actix_web::http::header::{HeaderName, HeaderValue};
 use clap::ValueEnum;
 use ipnet::IpNet;
-use troupe_browser::OriginPattern;
+use troupe_browser::{EngineKind, OriginPattern};
+use troupe_platform::Channel;
 use url::{Host, Url};
 
 pub fn millis(text: &str) -> Result<Duration, String> {
@@ -43,6 +44,29 @@ pub fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
             values.filter(|value| !value.is_hide_set()).map(|value| value.get_name().to_owned()).collect();
         format!("expected one of {}", names.join(", "))
     })
+}
+
+/// The value of `--browser`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BrowserChoice {
+    pub engine: EngineKind,
+    pub channel: Channel,
+}
+
+/// Parses a browser's name, which may be one of Playwright's channels, such as `msedge-dev` or `moz-firefox-nightly`.
+pub fn browser(text: &str) -> Result<BrowserChoice, String> {
+    let text = text.trim().to_lowercase();
+    let name = match text.as_str() {
+        "chrome-for-testing" | "chromium-headless-shell" => "chromium",
+        other => other.trim_start_matches("moz-"),
+    };
+    let (name, channel) = match name.rsplit_once('-') {
+        Some((name @ ("chrome" | "msedge" | "firefox"), "beta")) => (name, Channel::Beta),
+        Some((name @ ("chrome" | "msedge"), "dev")) => (name, Channel::Dev),
+        Some((name @ ("chrome" | "msedge"), "canary") | (name @ "firefox", "nightly")) => (name, Channel::Canary),
+        _ => (name, Channel::Stable),
+    };
+    Ok(BrowserChoice { engine: name.parse()?, channel })
 }
 
 /// One value of `--allowed-origins` or `--blocked-origins`.

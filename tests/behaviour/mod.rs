@@ -8,9 +8,11 @@ mod code_editors;
 mod documents;
 mod dragging;
 mod editors;
+#[cfg(target_os = "linux")]
 mod engine_table;
 mod fields;
 mod files;
+#[cfg(target_os = "linux")]
 mod folders;
 mod hostile;
 mod inspection;
@@ -20,10 +22,12 @@ mod navigation;
 mod pointer;
 mod reaching;
 mod reading;
+#[cfg(target_os = "linux")]
 mod real_pages;
 mod replies;
 mod snapshots;
 mod undisturbed;
 mod values;
 mod visible;
+#[cfg(target_os = "linux")]
 mod windows;

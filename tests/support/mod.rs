@@ -1,28 +1,41 @@
 //! What the tests stand on: a server process, clients for each transport, and a site on loopback.
 
+// Only Linux runs all of the tests.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
+
 #[macro_use]
 mod macros;
 
+#[cfg(unix)]
 mod bare;
 mod client;
 pub mod imports;
 mod page;
 mod process;
+#[cfg(unix)]
 mod programs;
+#[cfg(unix)]
 mod proxy;
 pub mod site;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+#[cfg(unix)]
 pub use bare::*;
 pub use client::*;
 pub use page::*;
 pub use process::*;
+#[cfg(unix)]
 pub use programs::*;
+#[cfg(unix)]
 pub use proxy::*;
 pub use serde_json::{Value, json};
+pub use system::*;
 
 /// The limit only keeps a failing test from hanging.
 #[track_caller]

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 
-pub use rustix::process::Signal;
-use rustix::process::{Pid, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
+use troupe_platform::ProcessTree;
 
-use super::{Client, capture, eventually};
+use super::{Client, Signal, capture, eventually, home_variables, signal};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_troupe");
 
@@ -50,6 +49,7 @@ impl Troupe {
         self.clone()
     }
 
+    #[cfg(unix)]
     pub fn script(&self, name: &str, body: &str) -> Self {
         self.file(name, format!("#!/bin/sh\n{body}"));
         fs::set_permissions(self.path(name), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
@@ -60,7 +60,7 @@ impl Troupe {
     pub fn around(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.home.path()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        command.env("HOME", self.home.path()).env("TMPDIR", self.path("tmp")).envs(self.variables.clone());
+        command.envs(home_variables(self.home.path())).envs(self.variables.clone());
         command
     }
 
@@ -116,20 +116,6 @@ impl std::ops::Deref for Server {
     }
 }
 
-pub fn signal(process: u32, signal: Signal) {
-    let _ = kill_process(Pid::from_raw(process as i32).unwrap(), signal);
-}
-
-/// The fields of /proc/PID/stat from the state on.
-fn stat(process: u32) -> Vec<String> {
-    let text = fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
-    text.rsplit(')').next().unwrap().split_whitespace().map(str::to_owned).collect()
-}
-
-pub fn is_alive(process: u32) -> bool {
-    stat(process).first().is_some_and(|state| state != "Z")
-}
-
 pub fn names_in(folder: &Path) -> Vec<String> {
     let mut names: Vec<_> = fs::read_dir(folder)
         .into_iter()
@@ -173,15 +159,7 @@ impl Process {
     }
 
     pub fn descendants(&self) -> Vec<u32> {
-        let all = names_in(Path::new("/proc")).into_iter().filter_map(|name| name.parse::<u32>().ok());
-        let parents: Vec<(u32, u32)> =
-            all.filter_map(|process| Some((process, stat(process).get(1)?.parse().ok()?))).collect();
-        let mut found = vec![self.id];
-        for index in 0.. {
-            let Some(&parent) = found.get(index) else { break };
-            found.extend(parents.iter().filter(|(_, above)| *above == parent).map(|(process, _)| process));
-        }
-        found.split_off(1)
+        ProcessTree::take().descendants(self.id)
     }
 
     /// The processes below the server whose command line passes the test.
@@ -200,9 +178,15 @@ impl Process {
     }
 
     /// From now on, the server's writes fail past 100 KB a file, as they would on a full disk.
+    #[cfg(target_os = "linux")]
     pub fn fill_disk(&self) {
         let limit = rustix::process::Rlimit { current: Some(100_000), maximum: None };
-        rustix::process::prlimit(Pid::from_raw(self.id as i32), rustix::process::Resource::Fsize, limit).unwrap();
+        rustix::process::prlimit(
+            rustix::process::Pid::from_raw(self.id as i32),
+            rustix::process::Resource::Fsize,
+            limit,
+        )
+        .unwrap();
     }
 
     pub fn exited(&self) -> Option<ExitStatus> {

@@ -17,7 +17,6 @@ mod network;
 mod offload;
 mod page;
 mod pdf;
-pub mod platform;
 mod query;
 mod scripts;
 mod selector;

@@ -1,6 +1,5 @@
 //! The Metrics actor, which owns the monitoring port.
 
-pub mod memory;
 mod meters;
 mod routes;
 
@@ -10,8 +9,8 @@ use std::time::Duration;
 
 use actix::prelude::*;
 use tokio::time::Instant;
+use troupe_platform::{ProcessTree, available_memory};
 
-use self::memory::ProcessTree;
 pub use self::meters::{Counted, Meters, Series};
 pub use self::routes::Guard;
 
@@ -127,7 +126,7 @@ impl MemoryUsage {
     fn measure() -> Self {
         let processes = ProcessTree::take();
         let server = std::process::id();
-        Self { server: processes.resident(server), browsers: processes.below(server), limit: memory::available() }
+        Self { server: processes.resident(server), browsers: processes.below(server), limit: available_memory() }
     }
 
     fn total(&self) -> u64 {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use actix::prelude::*;
 use tokio::time::Instant;
 use troupe_browser::Hosting;
+use troupe_platform::ProcessTree;
 
 use super::{SessionRegistry, Transport};
-use crate::metrics::memory::ProcessTree;
 use crate::session::Evict;
 
 const MEMORY_CHECK_INTERVAL: Duration = Duration::from_secs(3);

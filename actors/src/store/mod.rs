@@ -9,8 +9,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use troupe_browser::platform::{create_private_folder, sync_folder};
 use troupe_browser::{Error, FileSource, FileStore, FolderListing, NewFile, Placement, Result, StoredFile, off_thread};
+use troupe_platform::{create_private_folder, replace_file, safe_file_name};
 
 use self::blobs::{Blobs, Content};
 pub use self::workspace::{Workspace, expand_home};
@@ -46,8 +46,7 @@ fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let mut file = tempfile::Builder::new().prefix(&partial_prefix(path)).tempfile_in(folder)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
-    file.persist(path)?;
-    sync_folder(folder)
+    replace_file(file, path)
 }
 
 /// Makes a safe file name from one that a page or client chose. A long name keeps its end, which has the extension.
@@ -57,7 +56,7 @@ fn sanitize_name(name: &str) -> String {
     let printable: String = last_part.chars().filter(|character| !character.is_control()).collect();
     let start = printable.ceil_char_boundary(printable.len().saturating_sub(MAX_BYTES));
     let name = &printable[start..];
-    if name.trim_matches('.').is_empty() { "file".into() } else { name.into() }
+    if name.trim_matches('.').is_empty() { "file".into() } else { safe_file_name(name) }
 }
 
 /// Adds the path of the workspace's copy to the result. That copy stays even if the blob was refused.

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use troupe_browser::{SavedState, SavedTab, platform};
+use troupe_browser::{SavedState, SavedTab};
+use troupe_platform::{self as platform, safe_file_name};
 
 use super::{create_private_folder, partial_prefix, write_atomically};
 use crate::ids::Owner;
@@ -77,7 +78,7 @@ fn disk<'a>(path: &'a Path, verb: &'static str) -> impl Fn(io::Error) -> Profile
 impl Profile {
     pub(crate) fn path(&self, root: &Path, owner: &Owner) -> PathBuf {
         match self {
-            Self::Named(name) => root.join(owner_folder(owner)).join(format!("{name}.json")),
+            Self::Named(name) => root.join(owner_folder(owner)).join(safe_file_name(&format!("{name}.json"))),
             Self::File(path) => path.clone(),
         }
     }
@@ -98,7 +99,7 @@ fn owner_folder(owner: &Owner) -> String {
     if escaped.len() > 200 {
         return format!("user~{:x}", <sha2::Sha256 as sha2::Digest>::digest(name));
     }
-    format!("user-{escaped}")
+    safe_file_name(&format!("user-{escaped}"))
 }
 
 /// Reads Troupe's own format, Playwright's storageState, or that nested beside a `url`, as other servers keep it. A bare
@@ -210,11 +211,11 @@ fn lock(path: &Path, asks: bool) -> Result<File, ProfileError> {
     let failed = disk(path, "locked");
     path.parent().map_or(Ok(()), create_private_folder).map_err(&failed)?;
     let options = platform::private_file_options().read(true).write(true).create(true).truncate(false).clone();
-    let us = format!("process {} on {}", std::process::id(), sysinfo::System::host_name().unwrap_or_default());
+    let us = format!("process {} on {}", std::process::id(), platform::host_name());
     let start = std::time::Instant::now();
     loop {
         let mut lock = options.open(path.with_added_extension("lock")).map_err(&failed)?;
-        match lock.try_lock() {
+        match platform::try_lock_readable(&lock) {
             Ok(()) => {
                 // The lock holds even if the holder's name cannot be written, as on a full disk.
                 let _ = lock.set_len(0).and_then(|()| lock.write_all(us.as_bytes()));

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use troupe_browser::{Error, FolderListing, Placement, Result};
+use troupe_platform::{canonicalize, is_on_another_machine, safe_file_name};
 
 use super::authorship::Authorship;
 
@@ -37,8 +38,8 @@ impl Workspace {
         if let Some(output) = output {
             fs::create_dir_all(output)?;
         }
-        let output = output.map(Path::canonicalize).transpose()?;
-        Ok(Self { root: root.canonicalize()?, output, is_readable, authorship: Authorship { records } })
+        let output = output.map(canonicalize).transpose()?;
+        Ok(Self { root: canonicalize(root)?, output, is_readable, authorship: Authorship { records } })
     }
 
     /// Resolves a client's path against `base`, and fails unless it leads into the workspace or the output folder.
@@ -142,12 +143,16 @@ impl Workspace {
 ///
 /// Only the part that exists can be resolved. The rest must consist of plain names, since a `..` there could lead out.
 fn resolve_links(path: &Path, base: &Path) -> Option<PathBuf> {
-    let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()).unwrap_or(base);
-    let rest = path.strip_prefix(existing).ok()?;
-    if !rest.components().all(|part| matches!(part, Component::Normal(_))) {
+    if is_on_another_machine(path, base) {
         return None;
     }
-    let real = existing.canonicalize().ok()?;
+    let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()).unwrap_or(base);
+    let rest = path.strip_prefix(existing).ok()?;
+    let is_plain = |name: &str| safe_file_name(name) == name;
+    if !rest.components().all(|part| matches!(part, Component::Normal(name) if is_plain(&name.to_string_lossy()))) {
+        return None;
+    }
+    let real = canonicalize(existing).ok()?;
     Some(real.components().chain(rest.components()).collect())
 }
 

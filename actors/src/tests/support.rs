@@ -103,8 +103,10 @@ impl Config {
 fn browser_settings() -> Settings {
     Settings {
         engine: EngineKind::Chromium,
+        channel: Default::default(),
         executable: None,
         install_dir: Default::default(),
+        install_command: String::new(),
         headless: true,
         sandbox: true,
         viewport: Size { width: 1280, height: 720 },

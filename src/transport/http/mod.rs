@@ -27,7 +27,7 @@ use anyhow::{Result, anyhow};
 use tracing_actix_web::TracingLogger;
 use troupe_actors::metrics::Listen;
 use troupe_actors::registry::Expel;
-use troupe_browser::platform::{self, ReloadSignal};
+use troupe_platform::{self as platform, ReloadSignal};
 
 use self::console::Console;
 use self::guard::Hosts;

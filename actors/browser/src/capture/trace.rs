@@ -67,7 +67,7 @@ impl Trace {
             "title": "Troupe",
             "sdkLanguage": "javascript",
             "browserName": settings.engine.name(),
-            "platform": crate::platform::SYSTEM,
+            "platform": troupe_platform::SYSTEM,
             "contextId": "context@1",
             "wallTime": epoch,
             "monotonicTime": 0,

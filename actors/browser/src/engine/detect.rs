@@ -1,13 +1,14 @@
 //! Finds a browser on this machine.
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use chromiumoxide::detection::{DetectionOptions, default_executable};
+use troupe_platform::{self as platform, Channel, Product, browser_programs};
 
 use crate::error::{Error, Result};
 use crate::model::EngineKind;
-use crate::platform;
 use crate::settings::Settings;
 
 const SHELL: &str = "chrome-headless-shell";
@@ -34,7 +35,7 @@ pub fn find_browser(settings: &Settings) -> Result<Installation> {
 
 /// Where `troupe install` puts its browser.
 pub fn download_path(settings: &Settings) -> PathBuf {
-    let path = settings.install_dir.join(SHELL).join(SHELL);
+    let path = settings.install_dir.join(SHELL).join(format!("{SHELL}{EXE_SUFFIX}"));
     std::path::absolute(&path).unwrap_or(path)
 }
 
@@ -59,7 +60,7 @@ fn search(settings: &Settings) -> Result<PathBuf, String> {
         }
         first_confined.get_or_insert(path);
     }
-    let remedy = format!("{}, or pass --executable-path.", how_to_install(settings));
+    let remedy = how_to_install(settings) + ".";
     Err(match first_confined {
         Some(path) => format!("{} is a snap or a Flatpak, which cannot see Troupe's files. {remedy}", path.display()),
         None => remedy,
@@ -70,9 +71,9 @@ fn search(settings: &Settings) -> Result<PathBuf, String> {
 fn candidates(settings: &Settings) -> impl Iterator<Item = PathBuf> {
     let names = match settings.engine {
         EngineKind::Chromium => chromium_names(settings),
-        EngineKind::Chrome => paths(platform::CHROME_PROGRAMS),
-        EngineKind::Edge => paths(platform::EDGE_PROGRAMS),
-        EngineKind::Firefox => paths(platform::FIREFOX_PROGRAMS),
+        EngineKind::Chrome => browser_programs(Product::Chrome, settings.channel),
+        EngineKind::Edge => browser_programs(Product::Edge, settings.channel),
+        EngineKind::Firefox => browser_programs(Product::Firefox, settings.channel),
         EngineKind::WebKit => paths(&["WebKitWebDriver"]),
     };
     names.into_iter().flat_map(|name| which::which_all(name).into_iter().flatten())
@@ -80,12 +81,14 @@ fn candidates(settings: &Settings) -> impl Iterator<Item = PathBuf> {
 
 /// A download comes last, since nothing keeps it up to date.
 fn chromium_names(settings: &Settings) -> Vec<PathBuf> {
-    let mut full = paths(&["chromium"]);
+    let mut full = browser_programs(Product::Chromium, Channel::Stable);
     if let Ok(detected) = default_executable(DetectionOptions::default()) {
         full.push(detected);
     }
     // The library gives only its first find, which may be confined.
-    full.extend(paths(&["chromium-browser", "google-chrome-stable", "microsoft-edge-stable"]));
+    full.push("chromium-browser".into());
+    full.extend(browser_programs(Product::Chrome, Channel::Stable));
+    full.extend(browser_programs(Product::Edge, Channel::Stable));
     if !settings.headless {
         return full;
     }
@@ -103,15 +106,14 @@ fn paths(names: &[&str]) -> Vec<PathBuf> {
     names.iter().map(PathBuf::from).collect()
 }
 
-fn how_to_install(settings: &Settings) -> &'static str {
-    match settings.engine {
-        EngineKind::Chromium if settings.headless => {
-            "Run `troupe install`, install the package chromium-headless-shell"
-        }
-        EngineKind::Chromium => "Install the package chromium",
-        EngineKind::Chrome => "Install the package google-chrome-stable",
-        EngineKind::Edge => "Install the package microsoft-edge-stable",
-        EngineKind::Firefox => "Install the package firefox-esr",
-        EngineKind::WebKit => "Install the package webkit2gtk-driver",
-    }
+fn how_to_install(settings: &Settings) -> String {
+    let product = match settings.engine {
+        EngineKind::Chromium if settings.headless => return format!("Run `{}`", settings.install_command),
+        EngineKind::Chromium => Product::Chromium,
+        EngineKind::Chrome => Product::Chrome,
+        EngineKind::Edge => Product::Edge,
+        EngineKind::Firefox => Product::Firefox,
+        EngineKind::WebKit => return "Install the package webkit2gtk-driver, which only Linux has".into(),
+    };
+    platform::how_to_install(product, settings.channel)
 }

@@ -5,12 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use troupe_platform as platform;
+
 use crate::error::{Error, Result};
-use crate::platform;
 
 const NAME_PREFIX: &str = "troupe-browser-";
 const LOCK_FILE: &str = "lock";
-const REMOVAL_ATTEMPTS: u32 = 20;
+const REMOVAL_ATTEMPTS: u32 = 100;
 const REMOVAL_INTERVAL: Duration = Duration::from_millis(10);
 /// A folder that has had no lock file for longer than this is not just being created.
 const LONGEST_CREATION_SECONDS: u64 = 60;
@@ -55,11 +56,11 @@ impl Drop for Folder {
     }
 }
 
-/// Tries several times, since a process that is being killed can still add a file.
+/// Tries several times, since a process that is being killed can still add a file, or hold one open.
 fn remove(folder: &Path) {
     for _ in 0..REMOVAL_ATTEMPTS {
         match fs::remove_dir_all(folder) {
-            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => std::thread::sleep(REMOVAL_INTERVAL),
+            Err(error) if platform::is_in_use(&error) => std::thread::sleep(REMOVAL_INTERVAL),
             _ => return,
         }
     }

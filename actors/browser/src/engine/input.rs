@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use chromiumoxide::keys::USKEYBOARD_LAYOUT;
 use serde::Deserialize;
+use troupe_platform as platform;
 
 use crate::model::{Button, Point};
-use crate::platform;
 
 #[derive(Clone, Debug)]
 pub enum Input {

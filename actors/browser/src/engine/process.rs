@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::io::AsyncReadExt;
-use tokio::process::{Child, Command};
+use tokio::process::Command;
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
+use troupe_platform::{self as platform, BrowserPipes, ProcessGroup};
 
 use super::folder::Folder;
 use crate::error::{Error, Result};
-use crate::platform;
 use crate::text::inert;
 
 const STARTUP_TIMEOUT: Duration = Duration::from_secs(30);
@@ -24,31 +24,22 @@ pub struct Process {
     id: u32,
     program: String,
     /// This is `None` once the program has been killed.
-    child: Mutex<Option<Child>>,
+    group: Mutex<Option<ProcessGroup>>,
     /// The end of what the program has printed so far.
     output: watch::Receiver<Arc<str>>,
-    leash: Option<Box<Process>>,
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, folder: &Folder) -> Result<Self> {
+    /// Only Chromium takes `pipes`.
+    pub fn spawn(mut command: Command, pipes: Option<BrowserPipes>, folder: &Folder) -> Result<Self> {
         let program = command.as_std().get_program().to_string_lossy().into_owned();
         platform::set_utf8_locale(&mut command);
         platform::set_temp_folder(&mut command, folder.path());
-        let (child, pipe) =
-            platform::spawn_group(command).map_err(|error| Error::Launch(format!("{program}: {error}")))?;
+        let (group, pipe) =
+            ProcessGroup::spawn(command, pipes).map_err(|error| Error::Launch(format!("{program}: {error}")))?;
         let (sender, output) = watch::channel(Arc::from(""));
         tokio::spawn(follow_output(pipe, sender));
-        let id = child.id().unwrap_or_default();
-        Ok(Self { id, program, child: Mutex::new(Some(child)), output, leash: None })
-    }
-
-    /// Starts a program that would outlive a killed server, with a second process that then kills it.
-    pub fn spawn_leashed(command: Command, folder: &Folder) -> Result<Self> {
-        let mut process = Self::spawn(command, folder)?;
-        let leash = Self::spawn(platform::leash_command(process.id), folder)?;
-        process.leash = Some(Box::new(leash));
-        Ok(process)
+        Ok(Self { id: group.id(), program, group: Mutex::new(Some(group)), output })
     }
 
     /// Waits for one step of the program's startup.
@@ -98,21 +89,9 @@ impl Process {
 
     pub async fn kill(&self) {
         // The lock is held to the end, so that a second caller also returns only when the program is gone.
-        let mut unreaped = self.child.lock().await;
-        let Some(mut child) = unreaped.take() else { return };
-        platform::kill_group(self.id);
-        if let Some(leash) = &self.leash {
-            Box::pin(leash.kill()).await;
-        }
-        // The leader is reaped last, since until then it keeps the group's id from being reused.
-        let _ = child.wait().await;
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        if self.child.get_mut().is_some() {
-            platform::kill_group(self.id);
+        let mut running = self.group.lock().await;
+        if let Some(group) = running.take() {
+            group.kill().await;
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use tokio::time::timeout;
+use troupe_platform as platform;
 
 use super::BrowserHandle;
 use crate::error::Error;
-use crate::platform;
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// A browser normally answers in a millisecond. The limits are long because a wrong verdict costs its user a page.

@@ -7,13 +7,13 @@ use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
+use troupe_platform as platform;
 use url::Host;
 
 use super::destination::connect;
 use super::proxies::Routes;
 use super::socks::{self, Answer};
 use super::{ConnectionLog, Destination, Network, Policy, Proxy, Stream, http_proxy};
-use crate::platform;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// Only handshakes go through these buffers. Larger reads pass them by.

@@ -13,9 +13,9 @@ use tokio::process::{Child, Command};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::codec::{FramedRead, LinesCodec};
+use troupe_platform as platform;
 
 use super::{PageRanges, Pdf, PdfProblem, child};
-use crate::platform;
 use crate::text::LARGEST_RESULT;
 
 pub const LARGEST_PDF: usize = 256 << 20;
@@ -74,7 +74,7 @@ fn start_reader(file: File, pages: &PageRanges) -> Result<Child, PdfProblem> {
     command.stdout(Stdio::piped());
     command.stderr(Stdio::null());
     command.kill_on_drop(true);
-    command.spawn().map_err(|error| PdfProblem::ReaderNotStarted(error.to_string()))
+    platform::spawn_helper(command).map_err(|error| PdfProblem::ReaderNotStarted(error.to_string()))
 }
 
 /// A program that embeds Troupe must not be started again unless it has said that it knows the reader's argument.

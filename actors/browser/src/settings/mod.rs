@@ -7,20 +7,24 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use troupe_platform::{self as platform, Channel};
+
 pub(crate) use self::hosting::SharedProcess;
 pub use self::hosting::{Hosting, SharedProcesses};
 pub use self::permission::Permission;
 use crate::model::{Device, EngineKind, Size};
 use crate::network::Network;
-use crate::platform;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub engine: EngineKind,
+    pub channel: Channel,
     /// The program to run, in place of the one that a search would find.
     pub executable: Option<PathBuf>,
     /// Where downloaded browsers are kept.
     pub install_dir: PathBuf,
+    /// What the user types in order to download one.
+    pub install_command: String,
     pub headless: bool,
     pub sandbox: bool,
     pub viewport: Size,
@@ -104,6 +108,7 @@ impl LaunchOverrides {
         changed.headless = headless;
         if let Some(engine) = other_engine {
             changed.engine = engine;
+            changed.channel = Channel::Stable;
             changed.executable = None;
         }
         // The headless shell cannot show a window.

@@ -10,12 +10,12 @@ use futures::stream::unfold;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{Interval, MissedTickBehavior, interval};
-use troupe_actors::metrics::memory::ProcessTree;
 use troupe_actors::pool::Report;
 use troupe_actors::registry::{ConsoleSession, ListForConsole, Viewer};
 use troupe_actors::session::{Activity, ControlGuard};
 use troupe_actors::store::profiles::Profile;
 use troupe_browser::{Hosting, ScreencastFrame, TabSummary, lock};
+use troupe_platform::ProcessTree;
 
 use super::super::{Rejection, query, stream};
 use super::ApiRequest;

@@ -97,12 +97,17 @@ impl Firefox {
         Ok(())
     }
 
-    /// Asks Firefox to keep bodies and to save downloads. An older Firefox can do neither, and is of use without them.
+    /// Asks Firefox to keep bodies, save downloads and change its time zone. An older Firefox is of use without them.
     async fn try_newer_commands(&self, downloads: &Path) {
         let collector = json!({ "dataTypes": ["request", "response"], "maxEncodedDataSize": LARGEST_BODY });
         let _ = self.execute("network.addDataCollector", collector).await;
         let behavior = json!({ "downloadBehavior": { "type": "allowed", "destinationFolder": downloads } });
         let _ = self.execute("browser.setDownloadBehavior", behavior).await;
+        // On Windows, Firefox does not take its time zone from a variable.
+        if let Some(zone) = &self.settings.persona.time_zone {
+            let everywhere = json!({ "timezone": zone, "userContexts": ["default"] });
+            let _ = self.execute("emulation.setTimezoneOverride", everywhere).await;
+        }
     }
 
     /// Sends a command at once, whether or not the future of its reply is awaited.

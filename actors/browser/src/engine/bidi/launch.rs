@@ -6,12 +6,12 @@ use std::path::Path;
 use std::{fs, io};
 
 use serde_json::json;
+use troupe_platform as platform;
 
 use crate::engine::detect::find_browser;
 use crate::engine::folder::Folder;
 use crate::engine::process::Process;
 use crate::error::{Error, Result};
-use crate::platform;
 use crate::settings::Settings;
 
 const PREFERENCES: &[(&str, &str)] = &[
@@ -110,6 +110,7 @@ pub async fn start(settings: &Settings, folder: &Folder, gate: SocketAddr) -> Re
     if settings.headless {
         command.arg("--headless");
     }
+    command.args(platform::FIREFOX_FLAGS);
     command.arg("about:blank");
     command.env("MOZ_CRASHREPORTER_DISABLE", "1");
     // Without this, Firefox ignores the preference that keeps it from Mozilla's settings service.
@@ -119,7 +120,7 @@ pub async fn start(settings: &Settings, folder: &Folder, gate: SocketAddr) -> Re
     }
     platform::set_home(&mut command, folder.path());
 
-    let process = Process::spawn_leashed(command, folder)?;
+    let process = Process::spawn(command, None, folder)?;
     let address = process.find_in_output(listening_address).await?;
     Ok((process, format!("ws://{address}/session")))
 }

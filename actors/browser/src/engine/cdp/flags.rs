@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use troupe_platform as platform;
+
 use crate::model::Size;
 use crate::network::Gate;
-use crate::platform;
 use crate::settings::Settings;
 
 /// The bypass list that sends even loopback addresses through the proxy, which they would otherwise go around.
@@ -122,7 +123,7 @@ pub fn of_process(program: &Path, settings: &Settings) -> Vec<String> {
 
 /// Returns the flags that take no value from the settings.
 fn fixed_flags(settings: &Settings) -> Vec<&'static str> {
-    let mut flags = FLAGS.to_vec();
+    let mut flags = [FLAGS, platform::CHROMIUM_FLAGS].concat();
     if settings.headless {
         flags.extend(HEADLESS_FLAGS);
     }

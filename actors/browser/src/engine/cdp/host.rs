@@ -10,6 +10,7 @@ use serde::Deserialize;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
+use troupe_platform as platform;
 use url::Url;
 
 use super::pipe;
@@ -21,7 +22,6 @@ use crate::engine::process::Process;
 use crate::engine::rpc::Rpc;
 use crate::engine::socket;
 use crate::error::{Error, Result};
-use crate::platform;
 use crate::settings::{SharedProcess, SharedProcesses};
 use crate::sync::lock;
 
@@ -75,9 +75,9 @@ impl Host {
         let mut command = tokio::process::Command::new(program);
         command.args(flags);
         command.arg(format!("--user-data-dir={}", profile.display()));
-        let (writer, reader) = platform::attach_debugging_pipes(&mut command)
-            .map_err(|error| Error::Launch(format!("no pipe: {error}")))?;
-        let process = Process::spawn(command, &folder)?;
+        let (pipes, writer, reader) =
+            platform::debugging_pipes().map_err(|error| Error::Launch(format!("no pipe: {error}")))?;
+        let process = Process::spawn(command, Some(pipes), &folder)?;
 
         let Client { browser, targets, outgoing } = Client::new();
         tokio::spawn(pipe::write_messages(writer, outgoing));

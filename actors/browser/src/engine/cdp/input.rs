@@ -6,6 +6,7 @@ use chromiumoxide::cdp::browser_protocol::input::{
 };
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use troupe_platform::{KeyPress, SYSTEM, editing_command};
 
 use super::session::Session;
 use crate::engine::input::{Input, Key, Modifier};
@@ -70,7 +71,21 @@ impl InputState {
                 unmodified_text: Some(text.into()),
                 ..self.key_event(DispatchKeyEventType::KeyDown, key)
             },
-            _ => self.key_event(DispatchKeyEventType::RawKeyDown, key),
+            _ => DispatchKeyEventParams {
+                commands: editing_command(SYSTEM, self.key_press(key)).map(|command| vec![command]),
+                ..self.key_event(DispatchKeyEventType::RawKeyDown, key)
+            },
+        }
+    }
+
+    fn key_press(&self, key: &Key) -> KeyPress<'static> {
+        let is_down = |modifier| self.modifiers & modifier_bit(modifier) != 0;
+        KeyPress {
+            code: key.code,
+            alt: is_down(Modifier::Alt),
+            control: is_down(Modifier::Control),
+            meta: is_down(Modifier::Meta),
+            shift: is_down(Modifier::Shift),
         }
     }
 

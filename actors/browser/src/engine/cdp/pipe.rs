@@ -4,9 +4,9 @@ use std::ffi::CStr;
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::mpsc::UnboundedReceiver;
+use troupe_platform::{PipeReader, PipeWriter};
 
 use crate::engine::incoming::{Incoming, Message};
-use crate::platform::{PipeReader, PipeWriter};
 use crate::sync::OnDrop;
 
 const MOST_MESSAGES_PER_WRITE: usize = 64;

@@ -6,13 +6,13 @@ use std::{fs, io};
 
 use serde_json::{Value, json};
 use tokio::process::Command;
+use troupe_platform as platform;
 
 use crate::engine::detect::find_browser;
 use crate::engine::folder::Folder;
 use crate::engine::process::Process;
 use crate::error::{Error, Result};
 use crate::model::EngineKind;
-use crate::platform;
 use crate::settings::Settings;
 
 const SCREEN: &str = "3840x2160x24";
@@ -55,7 +55,7 @@ pub async fn start(settings: &Settings, folder: &Folder) -> Result<Processes> {
             return Err(Error::NotInstalled { engine: EngineKind::WebKit, remedy });
         }
     };
-    let driver = Process::spawn_leashed(command, folder)?;
+    let driver = Process::spawn(command, None, folder)?;
     Ok(Processes { driver, display, port })
 }
 
@@ -104,7 +104,7 @@ async fn start_xvfb(xvfb: &Path, folder: &Folder, client: &mut Command) -> Resul
     command.args(["-nolisten", "tcp", "-nolisten", "unix"]);
     command.args(["-screen", "0", SCREEN]);
     command.arg("-auth").arg(&authority);
-    let process = Process::spawn_leashed(command, folder)?;
+    let process = Process::spawn(command, None, folder)?;
     let number = process.find_in_output(display_number).await?;
 
     client.env("DISPLAY", format!(":{number}"));

@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
+use troupe_platform as platform;
 use url::Url;
 
 use self::cookies::CookieJar;
@@ -27,7 +28,6 @@ use super::{Capture, Engine, Features, Navigation, Surface, World, decode_base64
 use crate::error::{Error, Result};
 use crate::journal::JournalWriter;
 use crate::model::{Ability, Cookie, Frame, Point, Size, TabId};
-use crate::platform;
 use crate::settings::Settings;
 use crate::sync::OnDrop;
 

@@ -9,8 +9,6 @@ use tokio::net::TcpStream;
 const LONGEST_PROGRAM_NAME: usize = 15;
 
 /// Whether a thread of the process, or of one below it, is running or waiting for a processor or a disk.
-///
-/// Without `/proc`, no process is busy.
 pub fn is_busy(process: u32) -> bool {
     threads_of(process).any(|thread| is_thread_busy(&thread) || children_of(&thread).into_iter().any(is_busy))
 }
@@ -43,11 +41,13 @@ pub async fn is_peer_this_user(connection: &TcpStream) -> io::Result<bool> {
     let Ok(sockets) = tokio::fs::read_to_string("/proc/net/tcp").await else { return Ok(true) };
     let peer_port = format!(":{:04X}", connection.peer_addr()?.port());
     let our_port = format!(":{:04X}", connection.local_addr()?.port());
-    let user = rustix::process::geteuid().as_raw().to_string();
+    let status = read("/proc/self/status");
+    // The line has the real user first, and then the effective one.
+    let user = status.lines().find_map(|line| line.strip_prefix("Uid:")?.split_whitespace().nth(1));
     for line in sockets.lines() {
         let columns: Vec<&str> = line.split_whitespace().collect();
         let [_, from, to, _, _, _, _, owner, ..] = columns[..] else { continue };
-        if from.ends_with(&peer_port) && to.ends_with(&our_port) && owner == user {
+        if from.ends_with(&peer_port) && to.ends_with(&our_port) && Some(owner) == user {
             return Ok(true);
         }
     }

@@ -1,9 +1,11 @@
 //! Files and folders that only this user can read, and changes to them that survive a power cut.
 
-use std::fs::{DirBuilder, File, OpenOptions, Permissions};
+use std::fs::{DirBuilder, File, OpenOptions, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 const PRIVATE_FOLDER_MODE: u32 = 0o700;
 const PRIVATE_FILE_MODE: u32 = 0o600;
@@ -27,7 +29,18 @@ pub fn private_file_options() -> OpenOptions {
     options
 }
 
-/// Writes the folder's list of names to disk, which makes a rename in it durable.
-pub fn sync_folder(path: &Path) -> io::Result<()> {
-    File::open(path)?.sync_all()
+/// Puts a finished file in the place of `path`, whole or not at all, and writes the folder's list of names to disk.
+pub fn replace_file(file: NamedTempFile, path: &Path) -> io::Result<()> {
+    file.persist(path)?;
+    File::open(path.parent().unwrap_or(Path::new(".")))?.sync_all()
+}
+
+/// Whether removing or replacing something failed only because another program is still using it.
+pub fn is_in_use(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::DirectoryNotEmpty
+}
+
+/// Locks a file in such a way that others can still read it.
+pub fn try_lock_readable(file: &File) -> Result<(), TryLockError> {
+    file.try_lock()
 }

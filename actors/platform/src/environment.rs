@@ -2,13 +2,20 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use etcetera::BaseStrategy;
 use tokio::process::Command;
 
 /// Whether a browser could show a window.
 pub fn has_display() -> bool {
-    cfg!(target_os = "macos") || first_set(&["DISPLAY", "WAYLAND_DISPLAY"]).is_some()
+    cfg!(any(target_os = "macos", windows)) || first_set(&["DISPLAY", "WAYLAND_DISPLAY"]).is_some()
+}
+
+/// The folder in which this user's programs keep their data. On Windows, it is the one that stays on this machine.
+pub fn user_data_folder() -> Option<PathBuf> {
+    let folders = etcetera::base_strategy::choose_native_strategy().ok()?;
+    Some(if cfg!(windows) { folders.cache_dir() } else { folders.data_dir() })
 }
 
 /// Has a program keep its settings and caches in `folder`, and not in the user's home.
@@ -24,17 +31,23 @@ pub fn set_home(command: &mut Command, folder: &Path) {
 }
 
 pub fn set_temp_folder(command: &mut Command, folder: &Path) {
-    command.env("TMPDIR", folder);
+    let names: &[&str] = if cfg!(windows) { &["TMP", "TEMP"] } else { &["TMPDIR"] };
+    for name in names {
+        command.env(name, folder);
+    }
 }
 
 pub fn set_time_zone(command: &mut Command, zone: &str) {
     command.env("TZ", zone);
 }
 
-/// Gives a program a UTF-8 locale that every system has, and keeps the user's language.
+/// Gives a program a UTF-8 locale that every Linux has, and keeps the user's language.
 ///
 /// Without such a locale, a browser silently drops the files whose names are not ASCII.
 pub fn set_utf8_locale(command: &mut Command) {
+    if !cfg!(target_os = "linux") {
+        return;
+    }
     command.env("LC_ALL", "C.UTF-8");
     if let Some(language) = first_set(&["LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"]) {
         command.env("LANGUAGE", language);
