@@ -1,9 +1,10 @@
 FROM rust:1.95-slim-bookworm AS build
+ARG TARGETARCH
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
-    cargo build --release --locked --bin troupe && cp target/release/troupe /troupe
+    cargo build --release --locked --bin troupe && cp target/release/troupe /troupe-$TARGETARCH
 
 FROM debian:bookworm-slim
 RUN apt-get update \
@@ -13,7 +14,8 @@ RUN apt-get update \
     && groupadd --gid 10001 troupe \
     && useradd --uid 10001 --gid troupe --create-home troupe \
     && install -d -o troupe -g troupe -m 700 /data
-COPY --from=build /troupe /usr/local/bin/troupe
+ARG TARGETARCH
+COPY --from=build /troupe-$TARGETARCH /usr/local/bin/troupe
 COPY deploy/docker/entrypoint /usr/local/bin/troupe-entrypoint
 
 # By number, which Kubernetes needs for runAsNonRoot.

@@ -19,7 +19,7 @@ export default [
   { ignores: ['target', '.tools'] },
   js.configs.recommended,
   { files: ['actors/**/*.js', 'src/**/*.js'], languageOptions: { globals: globals.browser } },
-  { files: ['tests/**/*.js', 'bench/**/*.js'], languageOptions: { globals: globals.node } },
+  { files: ['tests/**/*.js', 'bench/**/*.js', 'deploy/**/*.{js,cjs}'], languageOptions: { globals: globals.node } },
   {
     files: ['tests/pages/*.js', 'tests/apps/gallery/**/*.{js,jsx}'],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },

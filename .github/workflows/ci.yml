@@ -40,3 +40,17 @@ jobs:
           init-shell: none
       - run: scripts/test-apps
       - run: scripts/test-apps --oracle
+
+  # Both images come with Chrome and Firefox. WebKit is driven only on Linux.
+  desktop:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-15, windows-2025]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install 1.95 --profile minimal
+      - run: npm ci --ignore-scripts
+      - run: cargo +1.95 test --workspace --locked --no-fail-fast -- --skip webkit --skip full_chromium
