@@ -8,7 +8,9 @@ import { createServer } from 'node:net';
 const toLinux = (text) => (text.includes('Z:\\') ? text.replace('Z:\\', '/').replaceAll('\\', '/') : text);
 
 const withLinuxPaths = (message) =>
-  JSON.stringify(JSON.parse(message), (_, value) => (typeof value === 'string' && value.startsWith('Z:\\') ? toLinux(value) : value));
+  JSON.stringify(JSON.parse(message), (_, value) =>
+    typeof value === 'string' && value.startsWith('Z:\\') ? toLinux(value) : value,
+  );
 
 function launch(flags, socket) {
   const linuxFlags = flags.filter((flag) => !flag.startsWith('--remote-debugging-io-pipes')).map(toLinux);
