@@ -24,6 +24,7 @@ mod mcp;
 mod record;
 mod reply;
 mod server;
+mod shell;
 mod tools;
 mod transport;
 

@@ -74,6 +74,12 @@ impl<F: Follower> ToolCall<'_, F> {
     ) -> Reply {
         let size = answer.outcome.size();
         let draft = Draft { answer, preface: std::mem::take(&mut self.preface), wording, continues };
-        off_thread_if_large(size, move || conversation.renderer.reply(draft, &conversation.leftovers)).await
+        let wants_data = self.follower.wants_data();
+        off_thread_if_large(size, move || {
+            let Conversation { renderer, leftovers, .. } = &*conversation;
+            let data = wants_data.then(|| renderer.outcome_data(&draft.answer.outcome));
+            Reply { data, ..renderer.reply(draft, leftovers) }
+        })
+        .await
     }
 }

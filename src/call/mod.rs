@@ -29,6 +29,11 @@ pub trait Follower {
         false
     }
 
+    /// Whether the reply should also hold its data.
+    fn wants_data(&self) -> bool {
+        false
+    }
+
     async fn follow(&self, mut pending: Pending, _events: Option<Events>) -> Result<Answer, Refusal> {
         pending.reply().await
     }

@@ -5,28 +5,35 @@ mod install;
 mod serve;
 mod trial;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use crate::config::{Command, Config};
 use crate::logging;
+use crate::shell::{self, Words};
 
 /// Runs the `troupe` program.
 pub fn main() -> ExitCode {
     troupe_browser::run_as_pdf_reader();
-    match run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("troupe: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    let outcome = match shell::split(std::env::args_os().skip(1).collect()) {
+        Words::Shell(invocation) => shell::run(*invocation),
+        Words::Server(arguments) => run(arguments).map(|()| ExitCode::SUCCESS),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("troupe: {error:#}");
+        shell::status_of(&error)
+    })
 }
 
-fn run() -> Result<()> {
-    let config = Config::load()?;
+fn run(arguments: Vec<OsString>) -> Result<()> {
+    // A background server reads its settings from its input.
+    if arguments == [shell::background::COMMAND] {
+        return shell::background::serve();
+    }
+    let config = Config::load(shell::program(), arguments)?;
     let _log = logging::start(config.flags.log_level);
     for warning in &config.warnings {
         tracing::warn!("{warning}");
@@ -37,6 +44,7 @@ fn run() -> Result<()> {
             Some(Command::Doctor) => doctor::doctor(&config).await,
             Some(Command::Install) => install::install(&config).await,
             Some(Command::Config) => print_config(&config),
+            Some(Command::Background) => bail!("the shell's commands start this, and it takes no flags"),
         }
     })
 }

@@ -1,12 +1,11 @@
 //! `troupe` without a command: serves one transport until a signal or the client ends it.
 
-use std::net::TcpListener;
 use std::time::Duration;
 
 use anyhow::Result;
 use troupe_platform as platform;
 
-use crate::config::{Capability, Config};
+use crate::config::Config;
 use crate::server::Server;
 use crate::transport::http::{self, Listeners};
 use crate::transport::{bridge, stdio};
@@ -26,7 +25,7 @@ pub async fn serve(config: Config) -> Result<()> {
     // The ports are bound first, so that one which is taken stops the start before any browser runs.
     match Listeners::bind(&config.flags)? {
         Some(listeners) => serve_http(config, listeners, signalled).await,
-        None => serve_stdio(config, signalled).await,
+        None => stdio::serve(config, signalled).await,
     }
 }
 
@@ -38,16 +37,4 @@ async fn serve_http(config: Config, listeners: Listeners, signalled: impl Future
         server.shut_down(Duration::ZERO).await;
     }
     result
-}
-
-async fn serve_stdio(config: Config, signalled: impl Future<Output = ()>) -> Result<()> {
-    if !config.flags.tools.caps.contains(&Capability::Handoff) {
-        let server = Server::start(config, Vec::new())?;
-        return stdio::serve(server, None, signalled).await;
-    }
-    // A handoff needs the console, and so a port, although MCP itself needs none.
-    let listener = TcpListener::bind("127.0.0.1:0")?;
-    let server = Server::start(config, vec![listener.local_addr()?.port()])?;
-    let console_url = http::serve_console(server.clone(), listener)?;
-    stdio::serve(server, Some(console_url), signalled).await
 }

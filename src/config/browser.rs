@@ -9,14 +9,16 @@ use clap::{Args, ValueEnum};
 use troupe_actors::pool::Instance;
 use troupe_actors::store::profiles::parse_state;
 use troupe_browser::{
-    Device, Hosting, ImageResponses, Network, Permission, Persona, Policy, SavedState, Settings, SharedProcesses, Size,
+    Device, EngineKind, Hosting, ImageResponses, Network, Permission, Persona, Policy, Position, SavedState, Settings,
+    SharedProcesses, Size,
 };
 use troupe_platform::quote_for_shell;
 
 use super::Flags;
+use super::browser_arguments::{browser_argument, media_feature, position};
 use super::proxies::{self, Bypasses, ProxyRule};
 use super::sources::read_text;
-use super::values::{self, BrowserChoice, Origins, choice, megabytes_to_bytes, millis, nonzero_millis};
+use super::values::{self, BrowserChoice, Origins, choice, megabytes_to_bytes, millis, millis_or_unlimited};
 
 pub const HEADING: &str = "Browser (also for each pool and instance)";
 const DEFAULT_VIEWPORT: Size = Size { width: 1280, height: 720 };
@@ -37,8 +39,14 @@ pub struct Browser {
     #[arg(long, overrides_with = "headless")]
     headed: bool,
     /// Turn off Chromium's sandbox, which is off anyway for root.
-    #[arg(long)]
+    #[arg(long, overrides_with = "sandbox")]
     pub no_sandbox: bool,
+    /// Playwright MCP's flag that insists on the sandbox.
+    #[arg(long, hide = true, overrides_with = "no_sandbox")]
+    sandbox: bool,
+    /// An argument for the browser's own command line. May be repeated.
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true, value_parser = browser_argument)]
+    browser_arg: Vec<String>,
     /// process: a browser process for each session. context: sessions share processes.
     #[arg(long, value_name = "KIND", default_value = "process", value_parser = choice::<Isolation>)]
     isolation: Isolation,
@@ -52,7 +60,7 @@ pub struct Browser {
     #[arg(long, value_name = "URL", value_parser = values::endpoint)]
     cdp_endpoint: Option<url::Url>,
     /// A header for that address, as "Name: value". May be repeated.
-    #[arg(long, value_name = "HEADER", value_parser = values::header)]
+    #[arg(long, value_name = "HEADER", value_parser = values::header, num_args = 1..)]
     cdp_header: Vec<(String, String)>,
     /// A Playwright storageState file that new sessions start from.
     #[arg(long, value_name = "FILE")]
@@ -63,6 +71,9 @@ pub struct Browser {
     /// A device to emulate, such as "iPhone 15" or "Pixel 7 landscape".
     #[arg(long, value_name = "NAME")]
     device: Option<Device>,
+    /// Playwright MCP's flag for a phone that suits the engine.
+    #[arg(long, hide = true)]
+    mobile: bool,
     /// The User-Agent, in headers and in scripts.
     #[arg(long, value_name = "TEXT", value_parser = values::line)]
     user_agent: Option<String>,
@@ -72,11 +83,26 @@ pub struct Browser {
     /// The time zone, such as Europe/Lisbon.
     #[arg(long, alias = "time-zone", alias = "timezone-id", value_name = "ZONE", value_parser = values::time_zone)]
     timezone: Option<String>,
+    /// Where pages find the browser to be, such as 59.91,10.75. They may ask without a prompt.
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = position)]
+    geolocation: Option<Position>,
+    /// A CSS media feature, such as prefers-color-scheme=dark. May be repeated.
+    #[arg(long, value_name = "NAME=VALUE", value_parser = media_feature)]
+    media_feature: Vec<(&'static str, String)>,
+    /// A header for every request to every site, as "Name: value". May be repeated.
+    #[arg(long, value_name = "HEADER", value_parser = values::header)]
+    extra_header: Vec<(String, String)>,
+    /// Keep pages from registering service workers.
+    #[arg(long)]
+    block_service_workers: bool,
+    /// The attribute that getByTestId looks at.
+    #[arg(long, value_name = "NAME", default_value = "data-testid", value_parser = values::parameter_name)]
+    test_id_attribute: String,
     /// Permissions that every page has, such as geolocation,clipboard-read.
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 1..)]
     grant_permissions: Vec<Permission>,
     /// A script to run in each document before its own. May be repeated.
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
     init_script: Vec<PathBuf>,
     /// Present Chromium as an ordinary browser, and not as an automated one.
     #[arg(long)]
@@ -100,14 +126,15 @@ pub struct Browser {
     /// Keep pages from loopback, private and other addresses that are not on the internet.
     #[arg(long)]
     block_private_network: bool,
-    /// allow: screenshots go inline. blob: large ones are only referred to. omit: all are.
+    /// allow: screenshots go inline. blob: large ones are only referred to. omit: all are. only: inline, and
+    /// without text.
     #[arg(long, value_name = "HOW", default_value = "allow", value_parser = choice::<Images>)]
     image_responses: Images,
     /// How long an action waits for its element. Without the browser tools, the default is 30000.
     #[arg(long, value_name = "MS", default_value = "5000", value_parser = millis)]
     timeout_action: Duration,
-    /// How long a page may take to arrive. Also the default for scripts and waits.
-    #[arg(long, value_name = "MS", default_value = "30000", value_parser = nonzero_millis)]
+    /// How long a page may take to arrive. Also the default for scripts and waits. 0 leaves only --timeout-call.
+    #[arg(long, value_name = "MS", default_value = "30000", value_parser = millis_or_unlimited)]
     timeout_navigation: Duration,
     /// How long an action waits for the work that it caused.
     #[arg(long, value_name = "MS", default_value = "3000", value_parser = millis)]
@@ -126,6 +153,7 @@ enum Images {
     Allow,
     Blob,
     Omit,
+    Only,
 }
 
 /// What all of a server's browsers have in common.
@@ -166,6 +194,29 @@ impl Browser {
         Network { policy, proxies: proxies::from_flags(&self.proxy_server, &self.proxy_bypass) }
     }
 
+    fn device(&self) -> Result<Option<Device>> {
+        if !self.mobile {
+            return Ok(self.device);
+        }
+        ensure!(self.device.is_none(), "--mobile chooses a device, so it cannot go with --device");
+        let name = if self.choice.engine == EngineKind::WebKit { "iPhone 17" } else { "Pixel 10" };
+        name.parse().map(Some).map_err(anyhow::Error::msg)
+    }
+
+    fn has_sandbox(&self) -> Result<bool> {
+        let is_root = troupe_platform::is_root();
+        ensure!(!(self.sandbox && is_root), "--sandbox cannot be honoured for root. Run Troupe as another user");
+        Ok(!self.no_sandbox && !is_root)
+    }
+
+    fn permissions(&self) -> Vec<Permission> {
+        let mut permissions = self.grant_permissions.clone();
+        if self.geolocation.is_some() {
+            permissions.push(Permission::GEOLOCATION);
+        }
+        permissions
+    }
+
     fn read_init_scripts(&self) -> Result<Vec<Arc<str>>> {
         let mut scripts = Vec::new();
         for path in &self.init_script {
@@ -184,7 +235,9 @@ impl Browser {
 impl Flags {
     /// Names the program by its path, since `npx` and desktop clients run it from where no shell would find it.
     fn install_command(&self) -> String {
-        let program = std::env::current_exe().ok().filter(|path| path.file_stem().is_some_and(|name| name == "troupe"));
+        let program = std::env::current_exe()
+            .ok()
+            .filter(|path| path.file_stem().is_some_and(|name| name == "troupe" || name == "troupe-mcp"));
         let command = format!("{} install", program.map_or("troupe".into(), |path| quote_for_shell(&path)));
         match self.data_dir.as_ref().and_then(|folder| std::path::absolute(folder).ok()) {
             Some(folder) => format!("{command} --data-dir {}", quote_for_shell(&folder)),
@@ -196,6 +249,7 @@ impl Flags {
     pub(super) fn instance(&self, alias: Option<String>, context: &ServerContext) -> Result<Instance> {
         let Self { browser, limits, .. } = self;
         let home = browser.hosting(context)?;
+        let device = browser.device()?;
         let settings = Settings {
             engine: browser.choice.engine,
             channel: browser.choice.channel,
@@ -203,19 +257,23 @@ impl Flags {
             install_dir: self.data_dir().join("browsers"),
             install_command: self.install_command(),
             headless: !browser.headed,
-            sandbox: !browser.no_sandbox && !troupe_platform::is_root(),
-            viewport: browser
-                .viewport_size
-                .or(browser.device.map(|device| device.viewport))
-                .unwrap_or(DEFAULT_VIEWPORT),
+            sandbox: browser.has_sandbox()?,
+            arguments: browser.browser_arg.clone(),
+            viewport: browser.viewport_size.or(device.map(|device| device.viewport)).unwrap_or(DEFAULT_VIEWPORT),
             persona: Persona {
-                device: browser.device,
+                device,
                 user_agent: browser.user_agent.clone(),
                 locale: browser.locale.clone(),
                 time_zone: browser.timezone.clone(),
+                position: browser.geolocation,
+                media_features: browser.media_feature.clone(),
+                extra_headers: browser.extra_header.clone(),
                 stealth: browser.stealth,
             },
-            permissions: browser.grant_permissions.clone(),
+            permissions: browser.permissions(),
+            block_service_workers: browser.block_service_workers,
+            opens_files: self.files.allow_unrestricted_file_access,
+            test_id_attribute: browser.test_id_attribute.clone(),
             init_scripts: browser.read_init_scripts()?,
             ignore_https_errors: browser.ignore_https_errors,
             network: Arc::new(browser.network(context)),
@@ -224,6 +282,7 @@ impl Flags {
                 Images::Allow => ImageResponses::Allow,
                 Images::Blob => ImageResponses::Blob,
                 Images::Omit => ImageResponses::Omit,
+                Images::Only => ImageResponses::Only,
             },
             blob_threshold: self.files.blob_size_threshold_kb.saturating_mul(1024),
             timeout_action: browser.timeout_action,

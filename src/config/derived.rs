@@ -7,16 +7,17 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use troupe_actors::pool::{Layout, Pool};
 use troupe_actors::session::Limits;
-use troupe_actors::store::Workspace;
 use troupe_actors::store::blobs::BlobSettings;
 use troupe_actors::store::profiles::Profile;
+use troupe_actors::store::{FileAccess, Workspace};
 use troupe_browser::{Hosting, Secrets, Settings};
 
 use super::browser::ServerContext;
 use super::values::megabytes_to_bytes;
-use super::{Config, Flags, dotenv, read_text};
+use super::{Config, Flags, dotenv};
 
 const IDLE_TIMEOUT_OVER_HTTP: Duration = Duration::from_secs(15 * 60);
+const SHELL_TTL: Duration = Duration::from_secs(60 * 60);
 const MEMORY_PER_BROWSER: u64 = 400 << 20;
 
 impl Flags {
@@ -101,6 +102,15 @@ impl Config {
         if self.flags.serves_http() { unless_zero(self.flags.http.session_ttl) } else { None }
     }
 
+    /// How long a background server lasts without a command.
+    pub fn shell_ttl(&self) -> Duration {
+        if self.chosen.iter().any(|setting| setting.key == "session-ttl") {
+            unless_zero(self.flags.http.session_ttl).unwrap_or(Duration::MAX)
+        } else {
+            SHELL_TTL
+        }
+    }
+
     /// Where the state of a client that names no profile is kept.
     pub fn profile(&self) -> Option<Profile> {
         let state = &self.flags.state;
@@ -108,30 +118,30 @@ impl Config {
             return Some(Profile::Named(name.clone()));
         }
         if self.flags.serves_http() {
-            return None;
+            return if state.shared_browser_context { Some(Profile::InMemory) } else { None };
         }
         let state_dir = state.state_dir.as_ref()?;
         let base = working_folder().unwrap_or_else(|| self.flags.data_dir());
         Some(Profile::File(base.join(state_dir).join("session.json")))
     }
 
-    /// Reads the file of `--secrets`.
+    /// Reads the file of `--secrets`, and adds what else is to be kept out of replies.
     pub fn secrets(&self) -> Result<Secrets> {
-        let Some(path) = &self.flags.files.secrets else { return Ok(Secrets::default()) };
-        let text = read_text(path).context("--secrets")?;
-        let mut secrets = BTreeMap::new();
-        for line in dotenv::parse(&text) {
-            let assignment = line.assignment.filter(|(name, value)| !name.is_empty() && !has_open_quote(value));
-            let (name, value) = assignment
-                .with_context(|| format!("line {} of --secrets {} is not NAME=value", line.number, path.display()))?;
-            secrets.insert(name, value);
+        let files = &self.flags.files;
+        let mut secrets: BTreeMap<_, _> = files.secret.iter().cloned().collect();
+        if let Some(path) = &files.secrets {
+            secrets.extend(dotenv::read_secrets(path)?);
         }
-        for (name, value) in &secrets {
-            if value.is_empty() {
-                tracing::warn!("{name} has no value in --secrets {}, so typing it will fail", path.display());
-            }
+        Ok(Secrets::from_iter(secrets).with_url_parameters(&files.redact_url_params))
+    }
+
+    /// The folder for the logs of `--save-session`, if they are wanted.
+    pub fn session_log_folder(&self) -> Option<PathBuf> {
+        let files = &self.flags.files;
+        if !files.save_session {
+            return None;
         }
-        Ok(secrets.into_iter().collect())
+        Some(files.output_dir.clone().unwrap_or_else(|| self.flags.data_dir().join("sessions")))
     }
 
     pub fn blobs(&self) -> BlobSettings {
@@ -145,18 +155,38 @@ impl Config {
         }
     }
 
-    /// The folder in which clients may name files, if there is one.
-    pub fn workspace(&self) -> Result<Option<Workspace>> {
+    /// Whether a client's roots are to be the workspace.
+    pub fn takes_roots(&self) -> bool {
+        self.flags.files.workspace.is_none() && !self.flags.files.ignore_roots
+    }
+
+    /// The folders in which clients may name files, if there are any. `client_roots` replace the working folder.
+    pub fn workspace(&self, client_roots: &[PathBuf]) -> Result<Option<Workspace>> {
         let files = &self.flags.files;
-        let over_stdio = !self.flags.serves_http();
-        let mut root = files.workspace.clone();
-        if root.is_none() && over_stdio {
-            root = working_folder();
+        let is_local = !self.flags.serves_http() || files.allow_unrestricted_file_access;
+        let mut roots = Vec::from_iter(files.workspace.clone());
+        if roots.is_empty() {
+            roots.extend_from_slice(client_roots);
         }
-        let Some(root) = root.or_else(|| files.output_dir.clone()) else { return Ok(None) };
-        let is_readable = files.workspace.is_some() || over_stdio;
+        if roots.is_empty() && is_local {
+            roots.extend(working_folder());
+        }
+        if roots.is_empty() {
+            roots.extend(files.output_dir.clone());
+        }
+        if roots.is_empty() && files.allow_unrestricted_file_access {
+            roots.extend(std::env::home_dir());
+        }
+        let Some(root) = roots.first() else { return Ok(None) };
+        let access = if files.allow_unrestricted_file_access {
+            FileAccess::Unrestricted
+        } else if files.workspace.is_some() || is_local {
+            FileAccess::ReadWrite
+        } else {
+            FileAccess::WriteOnly
+        };
         let records = self.flags.data_dir().join("written");
-        let workspace = Workspace::new(&root, files.output_dir.as_deref(), is_readable, records)
+        let workspace = Workspace::new(&roots, files.output_dir.as_deref(), access, records)
             .with_context(|| format!("cannot use --workspace {} or --output-dir", root.display()))?;
         Ok(Some(workspace))
     }
@@ -170,11 +200,6 @@ fn working_folder() -> Option<PathBuf> {
 /// Reads a setting in which 0 stands for "never" or "no limit".
 fn unless_zero<T: Default + PartialEq>(value: T) -> Option<T> {
     if value == T::default() { None } else { Some(value) }
-}
-
-/// A secret that opens a quote and does not close it goes on in further lines, which would not be masked.
-fn has_open_quote(value: &str) -> bool {
-    ['"', '\''].into_iter().any(|quote| value.strip_prefix(quote).is_some_and(|rest| !rest.contains(quote)))
 }
 
 fn check_folders_differ(pools: &[Pool]) -> Result<()> {

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::inherited;
 use super::sources::{PROXY_VARIABLES, Variable, Variables, read_text};
+use super::{inherited, playwright};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -88,10 +88,44 @@ pub fn read(path: &Path, warnings: &mut Vec<String>) -> Result<Variables> {
     Ok(variables)
 }
 
+/// Reads the file of `--secrets`, in which a value in quotes may go on for several lines.
+pub fn read_secrets(path: &Path) -> Result<Vec<(String, String)>> {
+    let text = read_text(path).context("--secrets")?;
+    let mut secrets = Vec::new();
+    let mut lines = text.lines().zip(1..);
+    while let Some((first_line, number)) = lines.next() {
+        let malformed = || format!("line {number} of --secrets {} is not NAME=value", path.display());
+        let mut statement = first_line.trim_start().to_owned();
+        while has_open_quote(&statement) {
+            let (next_line, _) = lines.next().with_context(|| format!("{}: its quote is not closed", malformed()))?;
+            statement.extend(["\n", next_line]);
+        }
+        let Some(line) = parse_line(statement.trim(), number) else { continue };
+        let (name, value) = line.assignment.filter(|(name, _)| !name.is_empty()).with_context(malformed)?;
+        if value.is_empty() {
+            tracing::warn!("{name} has no value in --secrets {}, so typing it will fail", path.display());
+        }
+        secrets.push((name, value));
+    }
+    Ok(secrets)
+}
+
+fn has_open_quote(statement: &str) -> bool {
+    let Some((_, value)) = statement.split_once('=').filter(|_| !statement.starts_with('#')) else { return false };
+    ['"', '\'']
+        .into_iter()
+        .any(|quote| value.trim_start().strip_prefix(quote).is_some_and(|rest| !rest.contains(quote)))
+}
+
 fn names_a_setting(line: &str) -> bool {
     let line = line.to_uppercase();
     let mut words = line.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
-    words.any(|word| word.starts_with("TROUPE_") || PROXY_VARIABLES.contains(&word) || inherited::is_known(word))
+    words.any(|word| {
+        word.starts_with("TROUPE_")
+            || word.starts_with(playwright::VARIABLE_PREFIX)
+            || PROXY_VARIABLES.contains(&word)
+            || inherited::is_known(word)
+    })
 }
 
 #[cfg(test)]

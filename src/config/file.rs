@@ -1,4 +1,4 @@
-//! Reads the TOML file of `--config`.
+//! Reads the file of `--config`, which is in TOML or in Playwright MCP's JSON.
 //!
 //! A pool's settings are in the table `[pools.NAME]`, and an instance's in `[pools.NAME.ID]`.
 
@@ -7,10 +7,16 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use toml::{Table, Value};
 
+use super::playwright;
 use super::sources::{RawSetting, Scope, normalize_key, read_text};
 
-pub fn read(path: &Path) -> Result<Vec<RawSetting>> {
+pub fn read(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<RawSetting>> {
     let text = read_text(path)?;
+    if text.trim_start().starts_with('{') {
+        return playwright::json::read(&text, path, warnings);
+    }
+    let is_ini = path.extension().is_some_and(|extension| extension == "ini") && text.parse::<Table>().is_err();
+    ensure!(!is_ini, "{} is an INI file. Give the same settings as JSON or TOML", path.display());
     // The parser's own report quotes the line, which may hold a credential.
     let table = text.parse::<Table>().map_err(|error| {
         let before_error = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();

@@ -10,6 +10,7 @@ use troupe_actors::store::profiles::ProfileName;
 
 use super::access::Access;
 use super::browser::Browser;
+use super::playwright;
 use super::tools::Tools;
 use super::values::{self, millis, nonzero_millis, positive};
 
@@ -19,11 +20,12 @@ const INSTALL_INDEX: &str =
 /// An MCP server that gives each AI agent a browser of its own. It speaks stdio, or HTTP with --port.
 #[derive(Clone, Debug, Parser)]
 #[command(name = "troupe", version, args_override_self = true, max_term_width = 120)]
+#[command(args = playwright::unsupported_flags())]
 #[command(after_help = "Each flag is also a variable, such as TROUPE_MAX_BROWSERS, and a key of the --config file.")]
 pub struct Flags {
     /// Something to do instead of serving.
     pub command: Option<Command>,
-    /// A TOML file of settings. Flags and variables win over it.
+    /// A file of settings, in TOML or in Playwright MCP's JSON. Flags and variables win over it.
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// A file of variables that is trusted in full, in place of the working folder's .env.
@@ -64,6 +66,9 @@ pub enum Command {
     Install,
     /// Print the settings in effect, and where each came from.
     Config,
+    /// Keep a session for the shell's commands.
+    #[value(hide = true)]
+    Background,
 }
 
 #[derive(Clone, Debug, Args)]
@@ -76,7 +81,7 @@ pub struct Http {
     #[arg(long, default_value = "127.0.0.1")]
     pub host: String,
     /// Names that clients may reach this server by, besides loopback ones. "*" allows any.
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 1..)]
     pub allowed_hosts: Vec<String>,
     /// The origins of web pages that may be clients, such as https://app.example.
     #[arg(long, value_name = "ORIGINS", value_delimiter = ',', value_parser = values::web_origin)]
@@ -103,7 +108,7 @@ pub struct Http {
     /// The same, while other sessions wait for a browser.
     #[arg(long, value_name = "MS", default_value = "120000", value_parser = millis)]
     pub idle_timeout_busy: Duration,
-    /// End a session that has had no call for this long. 0 never does.
+    /// End a session that has had no call for this long. 0 never does. For the shell's commands, the default is 3600000.
     #[arg(long, value_name = "MS", default_value = "14400000", value_parser = millis)]
     pub session_ttl: Duration,
 }
@@ -134,17 +139,36 @@ pub struct State {
     /// Keep the stdio session's state in session.json in this folder [default: with --tools simple, state].
     #[arg(long, value_name = "DIR")]
     pub state_dir: Option<PathBuf>,
+    /// Over HTTP, give all of an owner's clients that name no profile the same session.
+    #[arg(long)]
+    pub shared_browser_context: bool,
 }
 
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Files")]
 pub struct Files {
-    /// The folder in which clients may name files [default: over stdio, the working folder; over HTTP, none].
+    /// The folder in which clients may name files [default: over stdio, the client's roots or the working
+    /// folder; over HTTP, none].
     #[arg(long, value_name = "DIR")]
     pub workspace: Option<PathBuf>,
+    /// Do not ask the client for its roots.
+    #[arg(long)]
+    pub ignore_roots: bool,
+    /// Let clients name any file of this machine, and open file: addresses.
+    #[arg(long)]
+    pub allow_unrestricted_file_access: bool,
     /// A file of NAME=value lines. Typing a name types its value, which no reply shows.
     #[arg(long, value_name = "FILE")]
     pub secrets: Option<PathBuf>,
+    /// One of the secrets of a JSON configuration file.
+    #[arg(long, hide = true, value_name = "NAME=VALUE", value_parser = values::secret)]
+    pub secret: Vec<(String, String)>,
+    /// Parameters of addresses whose values no reply shows, such as access_token,code.
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = values::parameter_name)]
+    pub redact_url_params: Vec<String>,
+    /// Write each session's calls and replies to a file in --output-dir, or else in the data folder.
+    #[arg(long)]
+    pub save_session: bool,
     /// The folder for named outputs and copies of downloads.
     #[arg(long, value_name = "DIR")]
     pub output_dir: Option<PathBuf>,

@@ -25,6 +25,10 @@ pub fn is_known(name: &str) -> bool {
     name.starts_with(POOL_PROXY) || ALIASES.iter().any(|(alias, _)| *alias == name)
 }
 
+pub fn is_from_pool_proxy(setting: &RawSetting) -> bool {
+    setting.source.to_uppercase().contains(POOL_PROXY)
+}
+
 /// The settings in the variables that are only another name for a flag.
 pub fn aliased_settings(variables: &Variables) -> Vec<RawSetting> {
     let mut settings = Vec::new();

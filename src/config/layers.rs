@@ -7,20 +7,25 @@ use clap::{ArgMatches, CommandFactory};
 use troupe_actors::store::expand_home;
 
 use super::sources::{self, RawSetting, Variables};
-use super::{Command, Flags, dotenv, file, inherited, untrusted};
+use super::{Command, Flags, dotenv, file, inherited, playwright, untrusted};
 
 /// Lists what flags, variables and the configuration file set, in that order.
-pub fn explicit_settings(matches: &ArgMatches, variables: &Variables) -> Result<Vec<RawSetting>> {
+pub fn explicit_settings(
+    matches: &ArgMatches,
+    variables: &Variables,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<RawSetting>> {
     let mut settings = sources::from_command_line(&Flags::command(), matches);
     settings.extend(variable_settings(variables)?);
     if let Some(path) = find_path(&settings, "config") {
-        settings.extend(file::read(&path)?);
+        settings.extend(file::read(&path, warnings)?);
     }
-    Ok(settings)
+    playwright::remove_unsupported(settings, warnings)
 }
 
 fn variable_settings(variables: &Variables) -> Result<Vec<RawSetting>> {
     let mut settings = sources::from_variables(variables);
+    settings.extend(playwright::variable_settings(variables));
     settings.extend(inherited::pool_proxy_settings(variables)?);
     settings.extend(inherited::aliased_settings(variables));
     Ok(settings)
@@ -40,7 +45,8 @@ pub fn variables(matches: &ArgMatches, warnings: &mut Vec<String>) -> Result<Var
 
 /// Reads the file of `--env-file`, or else the working folder's `.env`.
 fn dotenv_variables(matches: &ArgMatches, environment: &Variables, warnings: &mut Vec<String>) -> Result<Variables> {
-    let trusted = explicit_settings(matches, &sources::merge(&Variables::new(), environment))?;
+    // These settings are read again with the file's, and give their warnings then.
+    let trusted = explicit_settings(matches, &sources::merge(&Variables::new(), environment), &mut Vec::new())?;
     if let Some(path) = find_path(&trusted, "env-file") {
         return dotenv::read(&path, warnings).context("--env-file");
     }

@@ -80,7 +80,8 @@ fn pool_tables(pool: &PoolConfig) -> String {
 
 /// A client may know how its browser behaves, and nothing about the server's files or access rules.
 fn is_shown_to_clients(flag: &Arg) -> bool {
-    let is_path = flag.get_value_names().is_some_and(|names| ["PATH", "FILE", "DIR"].contains(&names[0].as_str()));
+    let is_path =
+        flag.get_value_names().is_some_and(|names| ["PATH", "FILE", "DIR", "ARG"].contains(&names[0].as_str()));
     !is_path && matches!(flag.get_help_heading(), Some(HEADING | "Tools" | "Limits"))
 }
 

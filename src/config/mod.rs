@@ -5,6 +5,7 @@
 
 mod access;
 mod browser;
+mod browser_arguments;
 mod derived;
 mod dotenv;
 mod file;
@@ -12,6 +13,7 @@ mod flags;
 mod inherited;
 mod layers;
 mod listing;
+mod playwright;
 mod pools;
 mod proxies;
 mod resolve;
@@ -30,10 +32,12 @@ pub use self::access::Access;
 #[cfg(fuzzing)]
 pub use self::dotenv::parse as parse_dotenv;
 pub use self::flags::{Command, Flags};
+pub use self::playwright::is_leftover;
 use self::pools::PoolConfig;
+pub use self::resolve::find_flag;
 use self::resolve::{Resolved, resolve};
-pub use self::sources::read_text;
 use self::sources::{COMMAND_LINE, Scope, Variables};
+pub use self::sources::{normalize_key, read_text};
 pub use self::tools::{Capability, Selection, Vocabulary};
 pub use self::values::{header as parse_header, is_loopback, line as parse_line};
 
@@ -51,6 +55,8 @@ pub struct Config {
     pools: Vec<PoolConfig>,
     /// The settings are read before logging starts, so the caller logs these.
     pub warnings: Vec<String>,
+    /// Another program runs the server in its own process.
+    pub is_embedded: bool,
 }
 
 /// Makes the server's own flags available as `config.flags`.
@@ -63,9 +69,11 @@ impl std::ops::Deref for Config {
 }
 
 impl Config {
-    /// Reads the process's command line and variables, and the files that they name. Exits after `--help`.
-    pub fn load() -> Result<Self> {
-        let matches = match Flags::command().try_get_matches() {
+    /// Reads these arguments, the process's variables, and the files that they name. Exits after `--help`.
+    ///
+    /// `program` is [`Flags::command`], with any further help that the caller has.
+    pub fn load(program: clap::Command, arguments: Vec<OsString>) -> Result<Self> {
+        let matches = match program.no_binary_name(true).try_get_matches_from(arguments) {
             Ok(matches) => matches,
             Err(error) => resolve::without_credentials(error).exit(),
         };
@@ -84,13 +92,22 @@ impl Config {
             let from_file = dotenv::read(path, &mut warnings)?;
             variables = sources::merge(&from_file, &Variables::new());
         }
-        Self::from_sources(&matches, &variables, warnings)
+        Ok(Self { is_embedded: true, ..Self::from_sources(&matches, &variables, warnings)? })
+    }
+
+    /// Makes these the settings of a background server, which has no port and serves the shell's tools.
+    pub fn for_shell(mut self, capabilities: impl Iterator<Item = Capability>) -> Self {
+        let flags = &mut self.server.flags;
+        flags.http.port = None;
+        flags.tools.vocabularies = vec![Vocabulary::Browser];
+        flags.tools.caps.extend(capabilities);
+        self
     }
 
     /// Lists what the user has set, appends the defaults that depend on it, and resolves the server's settings.
     /// A pool's settings are only grouped here. They are resolved when the pools are laid out.
     fn from_sources(matches: &ArgMatches, variables: &Variables, mut warnings: Vec<String>) -> Result<Self> {
-        let mut settings = layers::explicit_settings(matches, variables)?;
+        let mut settings = layers::explicit_settings(matches, variables, &mut warnings)?;
         if !inherited::pool_proxy_settings(variables)?.is_empty() {
             let defaults = inherited::pool_proxy_defaults(&settings);
             settings.extend(defaults);
@@ -127,9 +144,12 @@ impl Config {
             let caps = resolve([setting], &mut warnings)?.flags.tools.caps;
             server.flags.tools.caps.extend(caps);
         }
+        if server.flags.tools.vision {
+            server.flags.tools.caps.push(Capability::Vision);
+        }
         server.flags.command = matches.get_one("command").copied();
         let pools = pools::group(pool_settings, &mut warnings)?;
-        Ok(Self { server, pools, warnings })
+        Ok(Self { server, pools, warnings, is_embedded: false })
     }
 }
 
@@ -141,6 +161,11 @@ fn check_bridge(server: &Resolved, warnings: &mut Vec<String>) -> Result<()> {
     );
     ensure!(server.flags.http.port.is_none(), "--url serves one client on stdio, so it cannot go with --port");
     for setting in &server.chosen {
+        ensure!(
+            !playwright::is_restriction(setting),
+            "{} cannot apply to the server at --url. Set it there, and not here",
+            setting.source
+        );
         if setting.source == COMMAND_LINE && !BRIDGE_SETTINGS.contains(&setting.key.as_str()) {
             warnings.push(format!("Ignored --{}, which the server at --url decides", setting.key));
         }

@@ -11,7 +11,8 @@ use super::Flags;
 use super::sources::{COMMAND_LINE, RawSetting};
 
 /// Settings that are, or may hold, a credential.
-const SECRET_KEYS: [&str; 6] = ["proxy-server", "cdp-endpoint", "cdp-header", "url", "header", "token"];
+const SECRET_KEYS: [&str; 8] =
+    ["proxy-server", "cdp-endpoint", "cdp-header", "extra-header", "url", "header", "token", "secret"];
 const MASK: &str = "••••••";
 
 #[derive(Debug)]
@@ -19,6 +20,8 @@ pub struct Resolved {
     pub flags: Flags,
     /// The settings that won, from which `flags` was parsed.
     pub chosen: Vec<RawSetting>,
+    /// The same settings as a command line, with each argument in the form `--key` or `--key=value`.
+    pub arguments: Vec<String>,
 }
 
 /// Finds a flag by its name or by one of its aliases.
@@ -28,9 +31,13 @@ pub fn find_flag<'c>(command: &'c clap::Command, key: &str) -> Option<&'c Arg> {
     })
 }
 
-/// `--headed` and `--headless` are opposites, and so one setting. Every other flag is a setting of its own.
+/// `--headed` and `--headless` are opposites, and so one setting, as are `--sandbox` and `--no-sandbox`.
 pub fn canonical_key(key: &str) -> &str {
-    if key == "headed" { "headless" } else { key }
+    match key {
+        "headed" => "headless",
+        "sandbox" => "no-sandbox",
+        other => other,
+    }
 }
 
 /// Takes the first value that is given for each setting, writes those as a command line, and has clap parse it.
@@ -57,10 +64,12 @@ pub fn resolve<'s>(settings: impl IntoIterator<Item = &'s RawSetting>, warnings:
             arguments.push(format!("--{key}"));
         } else if key == "headless" {
             arguments.push("--headed".into());
+        } else if key == "sandbox" {
+            arguments.push("--no-sandbox".into());
         }
         chosen.push(setting);
     }
-    Ok(Resolved { flags: parse(&arguments)?, chosen })
+    Ok(Resolved { flags: parse(&arguments)?, chosen, arguments })
 }
 
 fn parse(arguments: &[String]) -> Result<Flags, clap::Error> {
@@ -119,7 +128,7 @@ fn mask(key: &str, value: &str) -> String {
         let (name, _) = value.split_once(':').unwrap_or_default();
         return format!("{name}: {MASK}");
     }
-    if key == "token" {
+    if key == "token" || key == "secret" {
         return MASK.into();
     }
     let Some((scheme, rest)) = value.split_once("://") else { return MASK.into() };

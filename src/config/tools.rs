@@ -17,11 +17,22 @@ pub struct Tools {
     /// Optional groups of tools: vision, pdf, testing, network, storage, config, devtools, query or handoff.
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = choice::<Capability>)]
     pub caps: Vec<Capability>,
+    /// Playwright MCP's older flag for `--caps vision`.
+    #[arg(long, hide = true)]
+    pub vision: bool,
+    /// Give each element's box in browser_snapshot, unless the call says otherwise.
+    #[arg(long)]
+    pub snapshot_boxes: bool,
 }
 
 impl Tools {
     pub fn selection(&self) -> Selection<'_> {
-        Selection { vocabularies: &self.vocabularies, capabilities: &self.caps, slim: self.slim }
+        Selection {
+            vocabularies: &self.vocabularies,
+            capabilities: &self.caps,
+            slim: self.slim,
+            snapshot_boxes: self.snapshot_boxes,
+        }
     }
 }
 
@@ -30,6 +41,7 @@ pub struct Selection<'a> {
     pub vocabularies: &'a [Vocabulary],
     pub capabilities: &'a [Capability],
     pub slim: bool,
+    pub snapshot_boxes: bool,
 }
 
 /// A family of tools with names and wording of its own.
@@ -45,6 +57,7 @@ pub enum Vocabulary {
 pub enum Capability {
     Vision,
     Pdf,
+    #[value(alias = "verify")]
     Testing,
     Network,
     Storage,
@@ -53,6 +66,7 @@ pub enum Capability {
     Devtools,
     Query,
     Handoff,
-    #[value(hide = true)]
+    /// Playwright MCP's names for tools that are always served here.
+    #[value(hide = true, aliases = ["tabs", "install", "core-tabs", "core-install", "core-input", "core-navigation"])]
     Core,
 }

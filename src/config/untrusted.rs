@@ -26,7 +26,10 @@ const HARMLESS: &[&str] = &[
     "isolated",
     "locale",
     "log-level",
+    "media-feature",
+    "mobile",
     "slim",
+    "snapshot-boxes",
     "stealth",
     "timeout-action",
     "timeout-navigation",
@@ -34,9 +37,10 @@ const HARMLESS: &[&str] = &[
     "timezone",
     "user-agent",
     "viewport-size",
+    "vision",
 ];
 /// These settings only take something away, unless they replace what the user has set.
-const RESTRICTIONS: &[&str] = &["block-private-network", "blocked-origins"];
+const RESTRICTIONS: &[&str] = &["block-private-network", "blocked-origins", "redact-url-params"];
 
 /// Removes the variables that could run a program, redirect traffic or credentials, widen file access or loosen a
 /// limit.

@@ -24,6 +24,13 @@ pub fn nonzero_millis(text: &str) -> Result<Duration, String> {
     Ok(duration)
 }
 
+/// Parses a time for which 0 means no limit but that of the whole call.
+pub fn millis_or_unlimited(text: &str) -> Result<Duration, String> {
+    const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+    let duration = millis(text)?;
+    Ok(if duration.is_zero() { DAY } else { duration })
+}
+
 pub fn positive(text: &str) -> Result<f64, String> {
     match text.trim().parse() {
         Ok(number) if (1e-6..1e9).contains(&number) => Ok(number),
@@ -92,6 +99,21 @@ pub fn header(text: &str) -> Result<(String, String), String> {
         return Ok((name.trim().to_owned(), value.trim().to_owned()));
     }
     Err("expected NAME: VALUE".into())
+}
+
+pub fn secret(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.trim().into(), value.into()))
+}
+
+/// Checks the name of an HTML attribute, or of a parameter of an address.
+pub fn parameter_name(text: &str) -> Result<String, String> {
+    let name = text.trim();
+    let is_allowed = |character: char| character.is_ascii_graphic() && !"\"'<>/=&#?".contains(character);
+    if !(1..=200).contains(&name.len()) || !name.chars().all(is_allowed) {
+        return Err("expected a name without spaces".into());
+    }
+    Ok(name.into())
 }
 
 pub fn endpoint(text: &str) -> Result<Url, String> {

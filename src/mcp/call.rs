@@ -18,6 +18,8 @@ use super::{Exchange, events};
 use crate::call::{Events, Follower};
 use crate::reply::Reply;
 
+/// A call with this key set to true in its `_meta` gets its data under the same key in the result's `_meta`.
+pub const DATA_KEY: &str = "troupe/data";
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 fn link_to(file: &StoredFile) -> Value {
@@ -30,16 +32,22 @@ fn link_to(file: &StoredFile) -> Value {
     })
 }
 
-fn result_of(Reply { text, json, blocks, pictures, files, failed, .. }: Reply) -> Value {
+fn result_of(Reply { text, json, data, blocks, pictures, files, failed }: Reply) -> Value {
     let images =
         pictures.iter().map(|picture| ContentBlock::image(BASE64_STANDARD.encode(&picture.bytes), picture.mime_type));
-    let texts = if blocks.is_empty() { vec![text] } else { blocks };
+    let mut texts = if blocks.is_empty() { vec![text] } else { blocks };
+    if !failed && pictures.iter().any(|picture| picture.stands_alone) {
+        texts.clear();
+    }
     let content = texts.into_iter().map(ContentBlock::text).chain(images).collect();
     let mut result = if failed { CallToolResult::error(content) } else { CallToolResult::success(content) };
     result.structured_content = json;
     let mut result = json!(result);
     if let Some(content) = result["content"].as_array_mut() {
         content.extend(files.iter().map(link_to));
+    }
+    if let Some(data) = data {
+        result["_meta"][DATA_KEY] = data;
     }
     result
 }
@@ -49,6 +57,7 @@ struct Reporter<'a> {
     outbox: &'a Outbox,
     progress_token: Option<&'a Value>,
     wants_events: bool,
+    wants_data: bool,
 }
 
 impl Reporter<'_> {
@@ -70,6 +79,10 @@ impl Reporter<'_> {
 impl Follower for Reporter<'_> {
     fn wants_events(&self) -> bool {
         self.wants_events
+    }
+
+    fn wants_data(&self) -> bool {
+        self.wants_data
     }
 
     async fn follow(&self, mut pending: Pending, mut events: Option<Events>) -> Result<Answer, Refusal> {
@@ -101,7 +114,8 @@ impl Exchange<'_> {
             None => self.peer.wants_events,
         };
         let progress_token = self.request.meta("progressToken").filter(|token| is_id(token));
-        let reporter = Reporter { outbox: &self.peer.outbox, progress_token, wants_events };
+        let wants_data = self.request.meta(DATA_KEY).is_some_and(|wanted| wanted == true);
+        let reporter = Reporter { outbox: &self.peer.outbox, progress_token, wants_events, wants_data };
         let reply = self.server.call_tool(&self.caller(), name, arguments, &reporter).await;
         let mut reply = reply.ok_or_else(|| ErrorData::invalid_params(format!("Unknown tool: {name:.100}"), None))?;
         if !reply.failed && self.era == Era::Handshake && self.server.catalog.adds_resource(name) {

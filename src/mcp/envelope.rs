@@ -23,8 +23,11 @@ pub enum Message {
         method: String,
         params: Map<String, Value>,
     },
-    /// A response from the client. This server sends no requests, so it is ignored.
-    Response,
+    /// The client's response to a request of ours. An error's result is null.
+    Response {
+        id: Value,
+        result: Value,
+    },
     /// A message that is not valid JSON-RPC, with the error that answers it.
     Invalid(Response),
 }
@@ -145,7 +148,12 @@ impl From<Value> for Message {
         }
         let method = match fields.remove("method") {
             Some(Value::String(method)) => method,
-            None if fields.contains_key("result") || fields.contains_key("error") => return Self::Response,
+            None if fields.contains_key("result") || fields.contains_key("error") => {
+                return Self::Response {
+                    id: id.unwrap_or_default(),
+                    result: fields.remove("result").unwrap_or_default(),
+                };
+            }
             _ => return refuse("method must be a string"),
         };
         let params = match fields.remove("params") {

@@ -19,6 +19,7 @@ use troupe_actors::metrics::Answered;
 use troupe_actors::registry::{Caller, Cancel, Outbox, Track};
 use troupe_browser::off_thread_if_large;
 
+pub use self::call::DATA_KEY;
 use self::envelope::{Message, Packet, Request, Response, is_id};
 use self::revision::Era;
 use crate::server::Server;
@@ -133,7 +134,7 @@ async fn handle(
             }
             None
         }
-        Message::Response => None,
+        Message::Response { .. } => None,
     }
 }
 

@@ -3,6 +3,7 @@
 mod log;
 mod recordings;
 mod screenshots;
+mod session_log;
 mod test_code;
 mod timeline;
 mod trace;
@@ -22,6 +23,7 @@ use troupe_browser::{Element, Note, StoredFile};
 pub use self::log::CallLog;
 pub use self::recordings::Recordings;
 pub use self::screenshots::Screenshots;
+pub use self::session_log::SessionLog;
 pub use self::timeline::{Timeline, TimelineEntry};
 use self::trace::TraceFeed;
 use crate::reply::Renderer;
@@ -29,7 +31,7 @@ use crate::reply::Renderer;
 /// A record keeps a call's arguments and actions only if they hold at most this much text.
 pub const LARGEST_ARGUMENTS: usize = 4 << 20;
 
-/// What a call was, and what came of it. Its arguments hold what was typed, so they go into no log or timeline.
+/// What a call was, and what came of it. Its arguments hold what was typed, so only `--save-session` logs them.
 #[derive(Serialize)]
 pub struct CallRecord {
     pub tool: &'static str,
@@ -99,6 +101,7 @@ pub struct SessionSubscribers {
     pub timeline: Timeline,
     pub recordings: Recordings,
     pub screenshots: Screenshots,
+    pub log: Option<SessionLog>,
 }
 
 impl Subscriber for SessionSubscribers {
@@ -106,6 +109,9 @@ impl Subscriber for SessionSubscribers {
         self.timeline.on_call(record);
         self.recordings.on_call(record);
         self.screenshots.on_call(record);
+        if let Some(log) = &mut self.log {
+            log.on_call(record);
+        }
         TraceFeed.on_call(record);
     }
 }

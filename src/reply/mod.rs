@@ -5,6 +5,7 @@
 
 mod advice;
 mod context;
+mod data;
 mod documents;
 mod errors;
 mod listings;
@@ -42,6 +43,8 @@ pub struct Reply {
     pub text: String,
     /// The same as the text, if that is wholly JSON.
     pub json: Option<Value>,
+    /// What the call brought back, if the caller has asked for that as JSON.
+    pub data: Option<Value>,
     /// The same as the text, if that has several parts.
     pub blocks: Vec<String>,
     pub pictures: Vec<Picture>,

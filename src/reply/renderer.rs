@@ -42,6 +42,11 @@ impl Renderer {
         self.passwords.mask_prose(text)
     }
 
+    /// A call's arguments as JSON, with every password masked.
+    pub fn arguments(&self, arguments: &serde_json::Value) -> String {
+        self.passwords.mask_data(arguments.to_string())
+    }
+
     /// A stored file, with any password in its name masked.
     pub fn masked_file(&self, file: &StoredFile) -> StoredFile {
         StoredFile { name: self.passwords.mask_data(file.name.clone()), ..file.clone() }

@@ -1,12 +1,13 @@
 //! What the server keeps of each session outside its actors: the rest of long replies, and its calls' subscribers.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use troupe_actors::{SessionContext, SessionId};
 use troupe_browser::lock;
 
-use crate::record::SessionSubscribers;
+use crate::record::{SessionLog, SessionSubscribers};
 use crate::reply::{Leftovers, Renderer};
 
 pub struct Conversation {
@@ -21,13 +22,15 @@ pub struct Conversations {
     by_session: Arc<Mutex<HashMap<SessionId, Arc<Conversation>>>>,
     /// The longest that a reply may be.
     pub budget: usize,
+    /// Each session's calls are written below this folder, if there is one.
+    log_folder: Option<PathBuf>,
     /// The server's own runtime, since an embedding program may call from any executor.
     runtime: tokio::runtime::Handle,
 }
 
 impl Conversations {
-    pub fn new(budget: usize) -> Self {
-        Self { by_session: Arc::default(), budget, runtime: tokio::runtime::Handle::current() }
+    pub fn new(budget: usize, log_folder: Option<PathBuf>) -> Self {
+        Self { by_session: Arc::default(), budget, log_folder, runtime: tokio::runtime::Handle::current() }
     }
 
     /// The session's conversation, which begins on first use and is dropped when the session ends.
@@ -40,11 +43,13 @@ impl Conversations {
         {
             return known.clone();
         }
+        let renderer = Renderer::for_replies(session.passwords.clone(), self.budget);
+        let log = self.log_folder.as_ref().map(|folder| SessionLog::new(folder, session.id, renderer.clone()));
         let conversation = Arc::new(Conversation {
             session: session.clone(),
-            renderer: Renderer::for_replies(session.passwords.clone(), self.budget),
+            renderer,
             leftovers: Mutex::default(),
-            subscribers: Mutex::default(),
+            subscribers: Mutex::new(SessionSubscribers { log, ..SessionSubscribers::default() }),
         });
         if !has_ended {
             by_session.insert(session.id, conversation.clone());

@@ -17,8 +17,8 @@ use troupe_actors::metrics::{Draining, Meters, Metrics, Series};
 use troupe_actors::pool::{CloseSpares, Layout, Pools};
 use troupe_actors::registry::{Drain, EndAll, SessionRegistry};
 use troupe_actors::session::Services;
-use troupe_actors::store::Files;
 use troupe_actors::store::blobs::Blobs;
+use troupe_actors::store::{CurrentWorkspace, Files};
 
 use self::allowance::Allowance;
 pub use self::conversations::Conversation;
@@ -58,7 +58,8 @@ impl Server {
         let layout = Arc::new(config.layout(own_ports)?);
         warn_about_browsers(flags, &layout);
         tokio::task::spawn_blocking(troupe_browser::sweep_abandoned_folders);
-        let workspace = config.workspace()?;
+        let workspace = CurrentWorkspace::default();
+        workspace.set(config.workspace(&[])?);
         let secrets = config.secrets()?;
         let meters = Series::new();
         publish_limits(flags, &layout, &meters);
@@ -69,7 +70,11 @@ impl Server {
             Pools::new(layout.clone(), keeps_spares, flags.limits.health_interval, threads.clone(), meters.clone())
                 .start();
         let blobs = Blobs::start(config.blobs(), meters.clone());
-        let files = Files { blobs: blobs.clone(), workspace };
+        let files = Files {
+            blobs: blobs.clone(),
+            workspace,
+            downloads_need_paths: !flags.serves_http() && !config.is_embedded,
+        };
         let services = Services {
             pools: pools.clone(),
             layout: layout.clone(),
@@ -86,7 +91,7 @@ impl Server {
         Ok(Arc::new(Self {
             catalog: Catalog::new(&flags.tools.selection(), layout.clone()).into(),
             allowance: Allowance::new(flags, meters.clone()),
-            conversations: Conversations::new(flags.limits.max_reply_chars as usize),
+            conversations: Conversations::new(flags.limits.max_reply_chars as usize, config.session_log_folder()),
             files,
             config,
             registry,

@@ -16,7 +16,7 @@ use troupe_actors::session::Request;
 use troupe_browser::Navigation;
 use troupe_browser::actions::{Action, Tabs};
 
-pub use self::catalog::Catalog;
+pub use self::catalog::{Catalog, Signature, shell_capabilities};
 pub use self::playwright::{RecordingCommand, RecordingOptions, literal as js_literal};
 use crate::config::{Capability, Selection, Vocabulary};
 use crate::reply::Wording;

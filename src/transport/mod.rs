@@ -3,6 +3,7 @@
 pub mod bridge;
 pub mod http;
 mod lines;
+mod roots;
 pub mod stdio;
 
 use crate::mcp::envelope::Packet;

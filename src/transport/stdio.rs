@@ -1,5 +1,6 @@
 //! Serves one client on standard input and output, with one JSON-RPC message on each line.
 
+use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,20 +8,29 @@ use anyhow::Result;
 use tokio::sync::Semaphore;
 use troupe_actors::registry::{Caller, Connect, Transport};
 
-use super::Received;
 use super::lines::{GRACE_AT_END_OF_INPUT, Line, MAX_IN_FLIGHT, Writer, read_stdin, too_long};
+use super::roots::Roots;
+use super::{Received, http};
+use crate::config::{Capability, Config};
 use crate::mcp::envelope::Response;
 use crate::mcp::{self, Peer};
 use crate::server::Server;
 
+/// Starts a server for one client on this machine. Returns it with its console's address, if it has a console.
+pub fn start_for_one_client(config: Config) -> Result<(Arc<Server>, Option<Arc<str>>)> {
+    if !config.flags.tools.caps.contains(&Capability::Handoff) {
+        return Ok((Server::start(config, Vec::new())?, None));
+    }
+    // A handoff needs the console, and so a port, although MCP itself needs none.
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    let server = Server::start(config, vec![listener.local_addr()?.port()])?;
+    let console_url = http::serve_console(server.clone(), listener)?;
+    Ok((server, Some(console_url)))
+}
+
 /// Serves until the input ends, the output closes or `signalled` resolves, and then shuts the server down.
-///
-/// `console_url` is the address of the console's server, if there is one.
-pub async fn serve(
-    server: Arc<Server>,
-    console_url: Option<Arc<str>>,
-    signalled: impl Future<Output = ()>,
-) -> Result<()> {
+pub async fn serve(config: Config, signalled: impl Future<Output = ()>) -> Result<()> {
+    let (server, console_url) = start_for_one_client(config)?;
     let (writer, outbox) = Writer::start();
     let mut caller = Caller { profile: server.config.profile(), base: console_url, ..Caller::default() };
     let connect = Connect { caller: caller.clone(), transport: Transport::Stdio, stream: Some(outbox.clone()) };
@@ -45,11 +55,15 @@ async fn answer_input(server: &Arc<Server>, peer: &Peer) {
     let limits = &server.config.flags.limits;
     let mut lines = read_stdin(limits.max_body_bytes.get());
     let in_flight = Arc::new(Semaphore::new(MAX_IN_FLIGHT));
+    let mut roots = Roots::default();
     while let Ok(permit) = in_flight.clone().acquire_owned().await
         && let Some(line) = lines.recv().await
     {
         // Lines are parsed here and not in their tasks, so that calls start in the order in which they came.
         let received = receive(server, line).await;
+        if let Ok(Received { packet, .. }) = &received {
+            roots.observe(packet, server, &peer.outbox).await;
+        }
         let reply = reply(server.clone(), peer.clone(), received);
         actix::spawn(server.requests.track_future(async move {
             reply.await;

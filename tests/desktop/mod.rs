@@ -2,4 +2,6 @@
 
 mod files;
 mod processes;
+mod roots;
+mod shell;
 mod transports;

@@ -34,7 +34,9 @@ fn a_killed_browser_comes_back_signed_in() {
     let (client, server) = Troupe::new().flags(&["--profile", "work"]).stdio();
     client.sign_in("ann");
     let processes = server.descendants();
-    signal(processes[0], Signal::KILL);
+    for &process in &processes {
+        signal(process, Signal::KILL);
+    }
     assert_all_end(&processes);
     assert_eq!(client.user(), "ann");
 }

@@ -21,6 +21,7 @@ mod limits;
 mod monitoring;
 pub mod oauth;
 mod official_clients;
+mod playwright_settings;
 mod playwright_tools;
 mod pools;
 mod protocol;

@@ -57,7 +57,9 @@ pub use page::{
 pub use pdf::{PageFlaw, PageRanges, PdfProblem, run_as_pdf_reader};
 pub use query::{Expression, Query, Slice};
 pub use selector::{Selector, SelectorError};
-pub use settings::{Hosting, ImageResponses, LaunchOverrides, Permission, Persona, Settings, SharedProcesses};
+pub use settings::{
+    Hosting, ImageResponses, LaunchOverrides, Permission, Persona, Position, Settings, SharedProcesses,
+};
 pub use snapshot::{BriefList, ChangedNodes, Excerpt, Node};
 pub use state::{Checkpoint, Databases, SavedState, SavedTab};
 pub use sync::lock;

@@ -140,7 +140,7 @@ impl Session {
 
     /// Each pool but the default keeps its part of a profile in `NAME+POOL.json`. No profile's name has a `+`.
     fn profile_path(&self, pool: usize, services: &Services) -> Option<PathBuf> {
-        let path = self.profile.as_ref()?.path(&services.profiles, &self.owner);
+        let path = self.profile.as_ref()?.path(&services.profiles, &self.owner)?;
         if pool == services.layout.default {
             return Some(path);
         }

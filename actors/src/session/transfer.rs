@@ -8,12 +8,12 @@ use troupe_browser::{FileSource, FileStore, NewFile, Placement, SavedState, off_
 use super::worker::Worker;
 use super::{Notice, RestartReason, StateLocation};
 use crate::refusal::Refusal;
-use crate::store::profiles::{Profile, ProfileError, ProfileFile, ProfileName, read_state};
+use crate::store::profiles::{ProfileError, ProfileFile, ProfileName, read_state};
 
 impl Worker {
     /// Finds the file of the named profile, or of the session's own profile if no name is given.
     fn path_of(&self, profile: Option<ProfileName>) -> Result<PathBuf, ProfileError> {
-        let named = profile.map(|name| Profile::Named(name).path(&self.services.profiles, &self.owner));
+        let named = profile.map(|name| name.path(&self.services.profiles, &self.owner));
         named.or_else(|| self.profile.clone()).ok_or(ProfileError::Unnamed)
     }
 

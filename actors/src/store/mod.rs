@@ -2,6 +2,7 @@
 
 mod authorship;
 pub mod blobs;
+mod current_workspace;
 pub mod profiles;
 mod workspace;
 
@@ -13,13 +14,16 @@ use troupe_browser::{Error, FileSource, FileStore, FolderListing, NewFile, Place
 use troupe_platform::{create_private_folder, replace_file, safe_file_name};
 
 use self::blobs::{Blobs, Content};
-pub use self::workspace::{Workspace, expand_home};
+pub use self::current_workspace::CurrentWorkspace;
+pub use self::workspace::{FileAccess, Workspace, expand_home};
 use crate::ids::{Owner, SessionId};
 
 #[derive(Clone)]
 pub struct Files {
     pub blobs: Blobs,
-    pub workspace: Option<Workspace>,
+    pub workspace: CurrentWorkspace,
+    /// The client is on this machine and is a model, which can open a path more easily than a blob.
+    pub downloads_need_paths: bool,
 }
 
 /// The files as one session may use them.
@@ -70,10 +74,34 @@ fn with_workspace_copy(stored: Result<StoredFile>, path: Option<PathBuf>) -> Res
     }
 }
 
+impl SessionFiles {
+    async fn readable_workspace(&self) -> Option<Workspace> {
+        self.files.workspace.get().await.filter(Workspace::is_readable)
+    }
+
+    /// A copy that `--output-dir` asks for must succeed. Any other is a convenience, and the blob can stand in for it.
+    async fn copy_download(&self, name: String, download: PathBuf) -> Result<Option<PathBuf>> {
+        let Some(workspace) = self.files.workspace.get().await else { return Ok(None) };
+        let is_required = workspace.has_output_folder();
+        if !is_required && !self.files.downloads_need_paths {
+            return Ok(None);
+        }
+        let copy = move || {
+            let unreadable = |error| Error::File(format!("{name:?} could not be read: {error}."));
+            workspace.keep(&name, std::fs::File::open(download).map_err(unreadable)?)
+        };
+        match off_thread(copy).await {
+            Err(_) if !is_required => Ok(None),
+            copied => copied.map(Some),
+        }
+    }
+}
+
 #[async_trait]
 impl FileStore for SessionFiles {
     async fn store(&self, NewFile { name, placement, bytes }: NewFile) -> Result<StoredFile> {
-        let path = match self.files.workspace.clone().filter(|_| placement != Placement::BlobOnly) {
+        let workspace = if placement == Placement::BlobOnly { None } else { self.files.workspace.get().await };
+        let path = match workspace {
             Some(workspace) => {
                 let name = name.clone();
                 let bytes = bytes.clone();
@@ -87,23 +115,20 @@ impl FileStore for SessionFiles {
 
     async fn adopt(&self, name: &str, download: &Path) -> Result<StoredFile> {
         let name = sanitize_name(name);
-        let path = match self.files.workspace.clone() {
-            Some(workspace) => {
-                let name = name.clone();
-                let download = download.to_owned();
-                off_thread(move || workspace.keep_download(&name, &download)).await?
-            }
-            None => None,
-        };
+        let path = self.copy_download(name.clone(), download.into()).await?;
         let stored = self.files.blobs.put(&self.owner, self.session, name, Content::File(download.into())).await;
         let _ = tokio::fs::remove_file(download).await;
-        with_workspace_copy(stored, path)
+        let mut stored = with_workspace_copy(stored, path)?;
+        if stored.path.is_none() && self.files.downloads_need_paths {
+            stored.path = Some(self.files.blobs.find(&self.owner, &stored.uri).await?.path);
+        }
+        Ok(stored)
     }
 
     async fn provide(&self, source: &FileSource, scratch: &Path) -> Result<PathBuf> {
         let failed = |error: std::io::Error| Error::File(format!("The file could not be prepared: {error}."));
         match source {
-            FileSource::Path(path) => match self.files.workspace.as_ref().filter(|workspace| workspace.is_readable) {
+            FileSource::Path(path) => match self.readable_workspace().await {
                 Some(workspace) => workspace.find(path),
                 None => Err(Error::File(
                     "This server has no --workspace, so it takes no paths. Send the file's content instead.".into(),
@@ -124,7 +149,7 @@ impl FileStore for SessionFiles {
     }
 
     async fn list_folder(&self, path: &Path) -> Result<Option<FolderListing>> {
-        let Some(workspace) = self.files.workspace.clone().filter(|workspace| workspace.is_readable) else {
+        let Some(workspace) = self.readable_workspace().await else {
             return Ok(None);
         };
         let path = path.to_owned();

@@ -51,6 +51,8 @@ impl fmt::Display for ProfileName {
 pub enum Profile {
     Named(ProfileName),
     File(PathBuf),
+    /// An owner's clients share one session, of which nothing is written.
+    InMemory,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -76,11 +78,19 @@ fn disk<'a>(path: &'a Path, verb: &'static str) -> impl Fn(io::Error) -> Profile
 }
 
 impl Profile {
-    pub(crate) fn path(&self, root: &Path, owner: &Owner) -> PathBuf {
+    pub(crate) fn path(&self, root: &Path, owner: &Owner) -> Option<PathBuf> {
         match self {
-            Self::Named(name) => root.join(owner_folder(owner)).join(safe_file_name(&format!("{name}.json"))),
-            Self::File(path) => path.clone(),
+            Self::Named(name) => Some(name.path(root, owner)),
+            Self::File(path) => Some(path.clone()),
+            Self::InMemory => None,
         }
+    }
+}
+
+impl ProfileName {
+    /// `root` is the folder of all profiles.
+    pub fn path(&self, root: &Path, owner: &Owner) -> PathBuf {
+        root.join(owner_folder(owner)).join(safe_file_name(&format!("{self}.json")))
     }
 }
 

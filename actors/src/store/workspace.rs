@@ -1,7 +1,7 @@
 //! The folders in which a client may name the server's files. No path leads out of them, by `..` or by a link.
 
 use std::fs;
-use std::io;
+use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use troupe_browser::{Error, FolderListing, Placement, Result};
@@ -11,6 +11,8 @@ use super::authorship::Authorship;
 
 /// A folder to upload may hold this many files and folders in all.
 const MOST_ENTRIES: usize = 10_000;
+/// Files that nobody has named stay apart, since a page could name one as if it were the project's own.
+const OWN_FOLDER: &str = ".troupe";
 
 /// Expands a leading `~`, since no shell has done so for a path that comes in a client's JSON.
 pub fn expand_home(path: &Path) -> PathBuf {
@@ -22,11 +24,21 @@ pub fn expand_home(path: &Path) -> PathBuf {
     path.into()
 }
 
+/// What clients may do with a workspace's files.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileAccess {
+    WriteOnly,
+    ReadWrite,
+    /// They may also name any file outside it.
+    Unrestricted,
+}
+
 #[derive(Clone, Debug)]
 pub struct Workspace {
+    /// A relative path starts from here.
     root: PathBuf,
-    /// Clients may also name the workspace's files as input.
-    pub(super) is_readable: bool,
+    other_roots: Vec<PathBuf>,
+    access: FileAccess,
     /// This folder takes named outputs, and a copy of each download.
     output: Option<PathBuf>,
     authorship: Authorship,
@@ -34,12 +46,23 @@ pub struct Workspace {
 
 impl Workspace {
     /// `records` is a folder for remembering which files were written.
-    pub fn new(root: &Path, output: Option<&Path>, is_readable: bool, records: PathBuf) -> io::Result<Self> {
+    pub fn new(roots: &[PathBuf], output: Option<&Path>, access: FileAccess, records: PathBuf) -> io::Result<Self> {
         if let Some(output) = output {
             fs::create_dir_all(output)?;
         }
         let output = output.map(canonicalize).transpose()?;
-        Ok(Self { root: canonicalize(root)?, output, is_readable, authorship: Authorship { records } })
+        let mut roots = roots.iter().map(canonicalize);
+        let root = roots.next().ok_or(io::ErrorKind::NotFound)??;
+        let other_roots = roots.collect::<io::Result<_>>()?;
+        Ok(Self { root, other_roots, access, output, authorship: Authorship { records } })
+    }
+
+    pub(super) fn is_readable(&self) -> bool {
+        self.access != FileAccess::WriteOnly
+    }
+
+    pub(super) fn has_output_folder(&self) -> bool {
+        self.output.is_some()
     }
 
     /// Resolves a client's path against `base`, and fails unless it leads into the workspace or the output folder.
@@ -52,11 +75,12 @@ impl Workspace {
     }
 
     fn contains(&self, real: &Path) -> bool {
-        real.starts_with(&self.root) || self.output.as_ref().is_some_and(|output| real.starts_with(output))
+        let mut folders = self.other_roots.iter().chain([&self.root]).chain(&self.output);
+        self.access == FileAccess::Unrestricted || folders.any(|folder| real.starts_with(folder))
     }
 
     /// Looks for a file in the workspace, and then in the output folder.
-    pub(super) fn find(&self, given: &Path) -> Result<PathBuf> {
+    pub fn find(&self, given: &Path) -> Result<PathBuf> {
         let in_root = self.confine(given, &self.root)?;
         if in_root.is_file() {
             return Ok(in_root);
@@ -113,7 +137,7 @@ impl Workspace {
         Ok(Some(FolderListing { root, files }))
     }
 
-    pub(super) fn write(&self, name: &Path, bytes: &[u8], placement: Placement) -> Result<PathBuf> {
+    pub fn write(&self, name: &Path, bytes: &[u8], placement: Placement) -> Result<PathBuf> {
         let path = self.confine(name, self.output.as_ref().unwrap_or(&self.root))?;
         if placement != Placement::Overwriting && path.is_file() && !self.authorship.is_replaceable(&path) {
             let problem = "holds something that Troupe did not write, and was left alone. Choose another filename";
@@ -129,13 +153,28 @@ impl Workspace {
         Ok(path)
     }
 
-    /// Copies a download into the output folder, if there is one. A page chose the name, so no file is replaced.
-    pub(super) fn keep_download(&self, name: &str, download: &Path) -> Result<Option<PathBuf>> {
-        let Some(output) = &self.output else { return Ok(None) };
-        match copy_under_free_name(download, output, name) {
-            Ok(path) => Ok(Some(path)),
-            Err(error) => Err(Error::File(format!("{name:?} could not be written to {}: {error}.", output.display()))),
+    /// Keeps a file that the client has not named, such as a download, in the output folder or else in [`OWN_FOLDER`].
+    ///
+    /// A page may have chosen the name, so no file is replaced.
+    pub fn keep(&self, name: &str, content: impl Read) -> Result<PathBuf> {
+        let folder = match &self.output {
+            Some(output) => output.clone(),
+            None => self.own_folder()?,
+        };
+        let kept = copy_under_free_name(content, &folder, &super::sanitize_name(name));
+        kept.map_err(|error| Error::File(format!("{name:?} could not be written to {}: {error}.", folder.display())))
+    }
+
+    fn own_folder(&self) -> Result<PathBuf> {
+        let folder = self.confine(Path::new(OWN_FOLDER), &self.root)?;
+        let files = self.confine(Path::new("files"), &folder)?;
+        if !files.is_dir() {
+            let failed = |error| Error::File(format!("{} could not be made: {error}.", files.display()));
+            fs::create_dir_all(&files).map_err(failed)?;
+            // This keeps the whole folder out of the user's repository.
+            let _ = fs::File::create_new(folder.join(".gitignore")).and_then(|mut file| file.write_all(b"*\n"));
         }
+        Ok(files)
     }
 }
 
@@ -157,7 +196,7 @@ fn resolve_links(path: &Path, base: &Path) -> Option<PathBuf> {
 }
 
 /// Copies a file into the folder as `name`. If that name is taken, it tries `2-name`, `3-name` and so on.
-fn copy_under_free_name(source: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {
+fn copy_under_free_name(mut content: impl Read, folder: &Path, name: &str) -> io::Result<PathBuf> {
     for count in 1..1000 {
         let path = if count == 1 { folder.join(name) } else { folder.join(format!("{count}-{name}")) };
         let mut file = match fs::File::create_new(&path) {
@@ -165,7 +204,7 @@ fn copy_under_free_name(source: &Path, folder: &Path, name: &str) -> io::Result<
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
             Err(error) => return Err(error),
         };
-        io::copy(&mut fs::File::open(source)?, &mut file)?;
+        io::copy(&mut content, &mut file)?;
         return Ok(path);
     }
     Err(io::ErrorKind::AlreadyExists.into())

@@ -112,6 +112,10 @@ fn browser_settings() -> Settings {
         viewport: Size { width: 1280, height: 720 },
         persona: Default::default(),
         permissions: Vec::new(),
+        arguments: Vec::new(),
+        block_service_workers: false,
+        opens_files: false,
+        test_id_attribute: "data-testid".into(),
         init_scripts: Vec::new(),
         ignore_https_errors: false,
         network: Arc::default(),
@@ -156,7 +160,11 @@ impl Server {
         let services = Services {
             pools: pools.start(),
             layout,
-            files: Files { blobs: Blobs::start(blobs, meters.clone()), workspace: None },
+            files: Files {
+                blobs: Blobs::start(blobs, meters.clone()),
+                workspace: Default::default(),
+                downloads_need_paths: false,
+            },
             profiles: folder.path().join("profiles"),
             meters: meters.clone(),
             limits: config.limits(),

@@ -79,7 +79,7 @@ pub struct Snapshot {
     /// Add each link's URL.
     urls: bool,
     /// Add [box=x,y,width,height] in its frame's viewport.
-    boxes: bool,
+    boxes: Option<bool>,
     /// Levels of nesting to show.
     depth: Option<usize>,
 }
@@ -89,8 +89,9 @@ impl Tool for Snapshot {
     const EFFECT: Effect = Effect::Reads;
     const EXTRAS: &[Extra] = &[Extra::Cursor, Extra::Filename, Extra::Query];
 
-    fn command(self, _: &Catalog) -> Result<Command, String> {
+    fn command(self, catalog: &Catalog) -> Result<Command, String> {
         let Self { target, interactive, urls, boxes, depth } = self;
+        let boxes = boxes.unwrap_or(catalog.snapshot_boxes);
         let target = target.map(|target| target.0);
         let depth = depth.filter(|&depth| depth > 0);
         Ok(Action::Snapshot(TakeSnapshot { target, depth, interactive, urls, boxes, whole: false }).into())

@@ -1,6 +1,7 @@
 //! The tools that this server lists. `invoke.rs` turns a call's arguments into a command.
 
 mod invoke;
+mod signature;
 
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use rmcp::model::ToolAnnotations;
 use serde_json::{Map, Value, json};
 use troupe_actors::pool::Layout;
 
+pub use self::signature::{Signature, shell_capabilities};
 use super::query::Options;
 use super::{
     Capability, Command, Effect, Extra, Selection, Tool, Vocabulary, arguments, browser, playwright, schema, simple,
@@ -57,20 +59,27 @@ impl Entry {
         Self { name, description, effect, extras, schema, translate }
     }
 
-    /// Adds the arguments that tools share, such as `cursor` and `session`, to this tool's schema.
-    fn with_extras(mut self, queries: bool, layout: &Layout) -> Self {
+    /// Adds those of the tool's extras that are wanted to its schema.
+    fn declare_extras(&mut self, is_wanted: impl Fn(Extra) -> bool) {
         let properties = &mut self.schema["properties"];
-        let text = |description: &str| json!({ "type": "string", "description": description });
-        for extra in self.extras {
+        for &extra in self.extras.iter().filter(|&&extra| is_wanted(extra)) {
             match extra {
                 Extra::Cursor => properties["cursor"] = text("Continues a long reply."),
                 Extra::Filename => properties["filename"] = text("Saves it to a file instead."),
                 Extra::Description(name) => properties[name] = text("For the user."),
-                Extra::Query if queries => Options::declare(properties),
-                Extra::Query => {}
-                Extra::Sessionless => return self,
+                Extra::Query => Options::declare(properties),
+                Extra::Sessionless => {}
             }
         }
+    }
+
+    /// Adds the arguments that tools share, such as `cursor` and `session`, to this tool's schema.
+    fn with_extras(mut self, queries: bool, layout: &Layout) -> Self {
+        self.declare_extras(|extra| queries || extra != Extra::Query);
+        if self.extras.contains(&Extra::Sessionless) {
+            return self;
+        }
+        let properties = &mut self.schema["properties"];
         properties["session"] = json!({ "type": "string" });
         if layout.is_named {
             let names: Vec<_> = layout.pools.iter().map(|pool| pool.name.as_str()).collect();
@@ -80,6 +89,11 @@ impl Entry {
         }
         self
     }
+}
+
+/// The schema of a string.
+fn text(description: &str) -> Value {
+    json!({ "type": "string", "description": description })
 }
 
 /// What a client shows a person in place of the name, such as "Take screenshot".
@@ -95,12 +109,16 @@ pub struct Catalog {
     absent: Vec<(&'static str, Need)>,
     queries: bool,
     slim: bool,
+    pub(super) snapshot_boxes: bool,
     vocabularies: Vec<Vocabulary>,
     pub(super) layout: Arc<Layout>,
 }
 
 impl Catalog {
-    pub fn new(&Selection { vocabularies, capabilities, slim }: &Selection, layout: Arc<Layout>) -> Self {
+    pub fn new(
+        &Selection { vocabularies, capabilities, slim, snapshot_boxes }: &Selection,
+        layout: Arc<Layout>,
+    ) -> Self {
         let queries = capabilities.contains(&Capability::Query);
         let mut groups = Vec::from_iter(browser::tools());
         groups.push((Need::Vocabulary(Vocabulary::Playwright), playwright::tools()));
@@ -120,7 +138,7 @@ impl Catalog {
                 absent.extend(tools.iter().map(|(name, _)| (*name, need)));
             }
         }
-        Self { entries, absent, queries, slim, vocabularies: vocabularies.into(), layout }
+        Self { entries, absent, queries, slim, snapshot_boxes, vocabularies: vocabularies.into(), layout }
     }
 
     pub fn instructions<'s>(&self, secrets: impl Iterator<Item = &'s str>) -> String {

@@ -1,6 +1,7 @@
 //! `--url`: one client on stdio, carried to a Troupe server over Streamable HTTP.
 
 mod incoming;
+mod remote;
 mod upstream;
 
 use std::cell::RefCell;
@@ -17,6 +18,7 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use self::remote::Remote;
 use self::upstream::{Failure, Upstream};
 use super::STREAM_BACKLOG;
 use super::lines::{GRACE_AT_END_OF_INPUT, Line, MAX_IN_FLIGHT, Writer, read_stdin, too_long};

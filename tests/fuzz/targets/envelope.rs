@@ -26,7 +26,7 @@ fn check_packet(packet: &Packet, bytes: &[u8]) {
         match message {
             Message::Request(request) => assert!(is_id(&request.id)),
             Message::Invalid(response) => check_refusal(&response.encode()),
-            Message::Notification { .. } | Message::Response => {}
+            Message::Notification { .. } | Message::Response { .. } => {}
         }
     }
     // Had the request been past a limit, its refusal would have to carry the same id, or none.

@@ -55,7 +55,8 @@ pub(super) async fn navigate(page: &mut Page<'_>, to: Navigation, partial: &mut 
 /// The whole address for what a client typed, if the network policy allows it.
 fn allowed_address(page: &Page, typed: &str) -> Result<String> {
     let current = page.read_tab(|tab| tab.url.clone()).unwrap_or_default();
-    let url = String::from(address::resolve(typed, &current)?);
+    let file = if page.settings.opens_files { address::resolve_file(typed, &current) } else { None };
+    let url = String::from(file.map_or_else(|| address::resolve(typed, &current), Ok)?);
     // The gate would refuse it too, but this leaves the tab as it is. A route answers without a connection.
     let is_routed = page.session.emulation.overrides.routes.iter().any(|route| route.pattern.matches(&url));
     if !is_routed && let Err(reason) = page.settings.network.policy.judge(&url) {

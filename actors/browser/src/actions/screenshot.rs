@@ -43,6 +43,8 @@ pub struct Picture {
     pub file: Option<StoredFile>,
     /// The picture goes into the reply itself.
     pub inline: bool,
+    /// The reply is to have no text beside it.
+    pub stands_alone: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -115,7 +117,7 @@ async fn capture(page: &mut Page<'_>, request: Screenshot) -> Result<Picture> {
     let is_large = original.bytes.len() >= page.settings.blob_threshold;
     let goes_inline = match page.settings.images {
         _ if request.never_inline => false,
-        ImageResponses::Allow => true,
+        ImageResponses::Allow | ImageResponses::Only => true,
         ImageResponses::Blob => !is_large,
         ImageResponses::Omit => false,
     };
@@ -137,6 +139,7 @@ async fn capture(page: &mut Page<'_>, request: Screenshot) -> Result<Picture> {
         cut_from: (area.height + 1.0 < wanted.height).then_some(wanted.height as u32),
         file,
         inline: goes_inline,
+        stands_alone: page.settings.images == ImageResponses::Only,
     })
 }
 

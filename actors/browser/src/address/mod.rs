@@ -28,6 +28,13 @@ pub fn resolve(typed: &str, current: &str) -> Result<Url> {
     }
 }
 
+/// Returns the URL if `typed` names a file of this machine, by itself or relative to `current`.
+pub fn resolve_file(typed: &str, current: &str) -> Option<Url> {
+    let text = tidy(typed);
+    let url = if is_relative(&text) { Url::parse(current).ok()?.join(&text) } else { Url::parse(&text) };
+    url.ok().filter(|url| url.scheme() == "file" && url.host().is_none())
+}
+
 /// Removes the brackets or quotes around an address, and the characters that the URL parser would drop.
 ///
 /// Those characters must have no say in what is a scheme and what is a port.

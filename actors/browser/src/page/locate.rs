@@ -26,7 +26,7 @@ operations! {
     /// Returns after the document's next change, or after `ms`.
     awaitChange: AwaitChange { ms: u64 } -> NoReply;
     /// Writes a Playwright locator for the element, within its frame.
-    locatorOf: LocatorOf { target: u64 } -> String;
+    locatorOf: LocatorOf { target: u64, test_id_attribute: String } -> String;
 }
 
 #[derive(Default, Deserialize)]
@@ -69,7 +69,8 @@ impl Page<'_> {
         let mut count = 0;
         let mut frames = FrameWalk::new(self.top(), 0);
         while let Some((path, steps_done)) = frames.next() {
-            let request = Locate { steps: selector.steps[steps_done..].to_vec(), first: selector.first };
+            let steps = selector.steps_from(steps_done, &self.settings.test_id_attribute);
+            let request = Locate { steps, first: selector.first };
             let here = path.call(&self.script, request).await?;
             count += here.count;
             found.extend(here.matches.into_iter().map(|element| Located { path: path.clone(), element }));
@@ -146,11 +147,12 @@ impl Page<'_> {
 
     /// A Playwright locator for the element, through the frames around it.
     pub async fn locator_of(&self, located: &Located) -> Result<PageText> {
+        let request = |target| LocatorOf { target, test_id_attribute: self.settings.test_id_attribute.clone() };
         let mut parts = Vec::new();
         for (frame, element) in &located.path.parents {
-            parts.push(self.script.call(frame, LocatorOf { target: *element }).await?);
+            parts.push(self.script.call(frame, request(*element)).await?);
         }
-        parts.push(self.script.call(located.frame(), LocatorOf { target: located.number() }).await?);
+        parts.push(self.script.call(located.frame(), request(located.number())).await?);
         Ok(parts.join(".contentFrame().").into())
     }
 

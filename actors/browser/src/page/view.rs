@@ -41,6 +41,13 @@ pub struct Snapshot {
     pub rest: Option<SnapshotRest>,
 }
 
+impl Snapshot {
+    /// The nodes as the tree that queries see, with passwords masked.
+    pub fn to_json(&self, passwords: &crate::text::Passwords) -> serde_json::Value {
+        crate::query::masked_tree(&self.nodes, passwords)
+    }
+}
+
 /// Names the next part of a snapshot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SnapshotRest {

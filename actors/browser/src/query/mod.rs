@@ -38,11 +38,15 @@ impl Data {
                 Ok(crate::json::decode(&passwords.reveal_data(text)).unwrap_or_default())
             }
             Self::Snapshot(lines, passwords) if lines.len() * VALUES_PER_LINE <= MOST_VALUES => {
-                Ok(snapshot::tree(lines, &|text| passwords.mask_prose(text.to_owned())))
+                Ok(masked_tree(lines, passwords))
             }
             _ => Err(Error::Query(format!("its data has over {MOST_VALUES} values"))),
         }
     }
+}
+
+pub(crate) fn masked_tree(nodes: &[Node], passwords: &Passwords) -> Value {
+    snapshot::tree(nodes, &|text| passwords.mask_prose(text.to_owned()))
 }
 
 #[derive(Clone, Debug)]

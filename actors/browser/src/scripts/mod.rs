@@ -139,6 +139,9 @@ pub static ORDINARY: LazyLock<String> = LazyLock::new(|| bundle(modules!["ordina
 /// A function expression that gives the window the viewport's size.
 pub static OUTER_SIZE: LazyLock<String> = LazyLock::new(|| bundle(modules!["outer-size"], ""));
 
+/// A function expression that keeps a page from registering a service worker.
+pub static NO_SERVICE_WORKERS: LazyLock<String> = LazyLock::new(|| bundle(modules!["no-service-workers"], ""));
+
 /// Puts modules into one scope, which works because their top-level names are unique.
 fn bundle(modules: &[&str], result: &str) -> String {
     let mut script = String::from("() => {'use strict';\n");

@@ -65,8 +65,8 @@ impl<'a> Arguments<'a> {
             "getByAltText" => attribute("alt", self.pattern(self.first)?),
             "getByTitle" => attribute("title", self.pattern(self.first)?),
             "getByTestId" => match regex(self.first) {
-                Some(pattern) => attribute("data-testid", pattern),
-                None => attribute("data-testid", Pattern::Exact(string()?)),
+                Some(pattern) => attribute(super::TEST_ID, pattern),
+                None => attribute(super::TEST_ID, Pattern::Exact(string()?)),
             },
             "locator" | "frameLocator" if is_locator(&string()?) => return Err(unknown(self.first)),
             "locator" | "frameLocator" => chain::parse(&string()?)?,

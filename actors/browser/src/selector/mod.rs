@@ -11,6 +11,8 @@ use std::str::FromStr;
 use serde::Serialize;
 
 const LONGEST_SELECTOR: usize = 4096;
+/// Stands for the attribute of `getByTestId` until the settings are known. No real attribute has an empty name.
+const TEST_ID: &str = "";
 /// The states by which a role selector can filter.
 const STATES: [&str; 6] = ["checked", "disabled", "expanded", "level", "pressed", "selected"];
 
@@ -80,6 +82,19 @@ impl Selector {
     pub(crate) fn visible(mut self) -> Self {
         self.steps.push(Step::Visible(true));
         self
+    }
+
+    /// Returns the steps from this one on, with `test_id` as the attribute of `getByTestId`.
+    pub(crate) fn steps_from(&self, first: usize, test_id: &str) -> Vec<Step> {
+        let mut steps = self.steps[first..].to_vec();
+        for step in &mut steps {
+            if let Step::Attribute { name, .. } = step
+                && name == TEST_ID
+            {
+                *name = test_id.into();
+            }
+        }
+        steps
     }
 
     pub(crate) fn of_ref(number: u64) -> Self {
@@ -172,7 +187,6 @@ mod tests {
             ],
             &["//a[@b='>>']", "xpath=//a[@b='>>']"],
             &["text=Sign in", "Sign in"],
-            &["data-testid=cart", "getByTestId('cart')"],
         ] {
             for spelling in spellings {
                 assert_eq!(steps(spelling), steps(spellings[0]), "{spelling}");

@@ -27,11 +27,18 @@ pub struct Settings {
     pub install_command: String,
     pub headless: bool,
     pub sandbox: bool,
+    /// The operator's additions to the browser's command line.
+    pub arguments: Vec<String>,
     pub viewport: Size,
     pub persona: Persona,
     pub permissions: Vec<Permission>,
     /// Scripts that run in each document before its own scripts.
     pub init_scripts: Vec<Arc<str>>,
+    pub block_service_workers: bool,
+    /// Whether a client may go to a `file:` address.
+    pub opens_files: bool,
+    /// The attribute that `getByTestId` looks at.
+    pub test_id_attribute: String,
     pub ignore_https_errors: bool,
     pub network: Arc<Network>,
     pub home: Hosting,
@@ -59,8 +66,25 @@ pub struct Persona {
     pub user_agent: Option<String>,
     pub locale: Option<String>,
     pub time_zone: Option<String>,
+    pub position: Option<Position>,
+    /// CSS media features, each with its value.
+    pub media_features: Vec<(&'static str, String)>,
+    /// Every request carries these.
+    pub extra_headers: Vec<(String, String)>,
     /// The browser does not reveal that it is automated or headless.
     pub stealth: bool,
+}
+
+/// A place on Earth, in degrees.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub latitude: f64,
+    pub longitude: f64,
+}
+
+impl Position {
+    /// The accuracy that is reported with it, in metres.
+    pub(crate) const ACCURACY: f64 = 10.0;
 }
 
 impl Persona {
@@ -76,6 +100,8 @@ pub enum ImageResponses {
     /// An image is inline only if it is smaller than [`Settings::blob_threshold`].
     Blob,
     Omit,
+    /// An image is inline, and its reply has no text.
+    Only,
 }
 
 /// What a client would like of a browser that is yet to start.
@@ -110,6 +136,7 @@ impl LaunchOverrides {
             changed.engine = engine;
             changed.channel = Channel::Stable;
             changed.executable = None;
+            changed.arguments.clear();
         }
         // The headless shell cannot show a window.
         let is_shell = changed.executable.as_ref().is_some_and(|path| path.to_string_lossy().contains("headless"));
@@ -128,6 +155,9 @@ impl Settings {
 
     /// Returns why no browser may start with these settings, if a browser could not keep to them.
     pub fn conflict(&self) -> Option<String> {
+        if self.block_service_workers && self.engine == EngineKind::WebKit {
+            return Some("--block-service-workers needs Chromium or Firefox, and not webkit".into());
+        }
         let chromium_only_flag = match self.home {
             Hosting::Remote { .. } if self.network.is_strict() => {
                 return Some(
@@ -170,6 +200,15 @@ impl Settings {
         }
         if is_webkit && self.persona.locale.is_some() {
             ignored.push("--locale");
+        }
+        if !self.persona.media_features.is_empty() {
+            ignored.push("--media-feature");
+        }
+        if is_webkit && self.persona.position.is_some() {
+            ignored.push("--geolocation");
+        }
+        if is_webkit && !self.persona.extra_headers.is_empty() {
+            ignored.push("--extra-header");
         }
         ignored
     }

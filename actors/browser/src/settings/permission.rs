@@ -16,7 +16,7 @@ const ALL: [Permission; 11] = [
     Permission { name: "camera", cdp_name: "videoCapture", firefox_name: Some("camera") },
     Permission { name: "clipboard-read", cdp_name: "clipboardReadWrite", firefox_name: None },
     Permission { name: "clipboard-write", cdp_name: "clipboardSanitizedWrite", firefox_name: None },
-    Permission { name: "geolocation", cdp_name: "geolocation", firefox_name: Some("geo") },
+    Permission::GEOLOCATION,
     Permission { name: "local-fonts", cdp_name: "localFonts", firefox_name: None },
     Permission { name: "microphone", cdp_name: "audioCapture", firefox_name: Some("microphone") },
     Permission { name: "midi", cdp_name: "midi", firefox_name: None },
@@ -24,6 +24,10 @@ const ALL: [Permission; 11] = [
     Permission { name: "sensors", cdp_name: "sensors", firefox_name: None },
     Permission { name: "storage-access", cdp_name: "storageAccess", firefox_name: None },
 ];
+
+impl Permission {
+    pub const GEOLOCATION: Self = Self { name: "geolocation", cdp_name: "geolocation", firefox_name: Some("geo") };
+}
 
 impl FromStr for Permission {
     type Err = String;

@@ -22,24 +22,43 @@ const LONGEST_START: usize = 500;
 
 /// Values that a client can have typed by their names, and never sees.
 #[derive(Clone, Default)]
-pub struct Secrets(Arc<[(String, Password)]>);
+pub struct Secrets {
+    by_name: Arc<[(String, Password)]>,
+    /// Matches a parameter of an address whose value is secret, whatever it is. The first group ends before the value.
+    url_parameter: Option<Regex>,
+}
 
 impl FromIterator<(String, String)> for Secrets {
     fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Self {
         let mut secrets: Vec<_> = pairs.into_iter().collect();
         // The longest is masked first, because one secret may contain another.
         secrets.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
-        Self(secrets.into_iter().map(|(name, value)| (name, Password::new(&value))).collect())
+        let by_name = secrets.into_iter().map(|(name, value)| (name, Password::new(&value))).collect();
+        Self { by_name, url_parameter: None }
     }
 }
 
 impl Secrets {
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|(_, secret)| !secret.typed.is_empty()).map(|(name, _)| name.as_str())
+    /// Also masks these parameters of addresses, even in an address that is escaped inside another or in HTML.
+    pub fn with_url_parameters(mut self, names: &[String]) -> Self {
+        if !names.is_empty() {
+            let names: Vec<_> = names.iter().map(|name| regex::escape(name)).collect();
+            let before_value = format!(r"(?:[?&#;]|%3f|%26|%23|\\u0026)(?:{})(?:=|%3d)", names.join("|"));
+            let pattern = format!(r#"((?i-u:{before_value}))[^&#\s"'<>\\)]+"#);
+            self.url_parameter = Some(Regex::new(&pattern).expect("the names are escaped"));
+        }
+        self
     }
 
-    pub fn mask(&self, text: String) -> String {
-        self.0.iter().map(|(_, secret)| secret).filter(|secret| !secret.typed.is_empty()).fold(text, mask)
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.by_name.iter().filter(|(_, secret)| !secret.typed.is_empty()).map(|(name, _)| name.as_str())
+    }
+
+    pub fn mask(&self, mut text: String) -> String {
+        if let Some(parameter) = &self.url_parameter {
+            text = parameter.replace_all(&text, format!("${{1}}{MASK}")).into_owned();
+        }
+        self.by_name.iter().map(|(_, secret)| secret).filter(|secret| !secret.typed.is_empty()).fold(text, mask)
     }
 }
 
@@ -147,7 +166,7 @@ impl Passwords {
 
     /// The value of the secret with this name, if there is one.
     pub(crate) fn secret(&self, name: &str) -> Result<Option<String>, EmptySecret> {
-        let Some((name, secret)) = self.secrets.0.iter().find(|(known, _)| known == name.trim()) else {
+        let Some((name, secret)) = self.secrets.by_name.iter().find(|(known, _)| known == name.trim()) else {
             return Ok(None);
         };
         if secret.typed.is_empty() {

@@ -19,8 +19,8 @@ use crate::engine::{World, socket};
 use crate::error::{Error, Result};
 use crate::journal::JournalWriter;
 use crate::model::{FrameId, TabId};
-use crate::scripts::{AGENT, PROBE};
-use crate::settings::Settings;
+use crate::scripts::{AGENT, NO_SERVICE_WORKERS, PROBE};
+use crate::settings::{Position, Settings};
 use crate::sync::lock;
 
 /// The name of the sandbox in which the page's agent runs. A sandbox is BiDi's isolated world.
@@ -75,10 +75,7 @@ impl Firefox {
         self.execute("session.subscribe", json!({ "events": ["browsingContext", "log", "network"] })).await?;
         self.add_preload_scripts().await?;
         self.execute("network.addIntercept", json!({ "phases": ["authRequired"] })).await?;
-        if let Some(locale) = &self.settings.persona.locale {
-            self.execute("emulation.setLocaleOverride", json!({ "locale": locale, "userContexts": ["default"] }))
-                .await?;
-        }
+        self.take_on_persona().await?;
         self.try_newer_commands(&downloads).await;
 
         let tree: Value = self.query("browsingContext.getTree", json!({})).await?;
@@ -86,10 +83,32 @@ impl Firefox {
         Ok(())
     }
 
+    async fn take_on_persona(&self) -> Result<()> {
+        let persona = &self.settings.persona;
+        if let Some(locale) = &persona.locale {
+            self.execute("emulation.setLocaleOverride", json!({ "locale": locale, "userContexts": ["default"] }))
+                .await?;
+        }
+        if let Some(Position { latitude, longitude }) = persona.position {
+            let coordinates = json!({ "latitude": latitude, "longitude": longitude, "accuracy": Position::ACCURACY });
+            let everywhere = json!({ "coordinates": coordinates, "userContexts": ["default"] });
+            self.execute("emulation.setGeolocationOverride", everywhere).await?;
+        }
+        if !persona.extra_headers.is_empty() {
+            let header = |(name, value): &_| json!({ "name": name, "value": { "type": "string", "value": value } });
+            let headers: Vec<_> = persona.extra_headers.iter().map(header).collect();
+            self.execute("network.setExtraHeaders", json!({ "headers": headers })).await?;
+        }
+        Ok(())
+    }
+
     async fn add_preload_scripts(&self) -> Result<()> {
         const ADD: &str = "script.addPreloadScript";
         self.execute(ADD, json!({ "functionDeclaration": *AGENT, "sandbox": AGENT_SANDBOX })).await?;
         self.execute(ADD, json!({ "functionDeclaration": *PROBE })).await?;
+        if self.settings.block_service_workers {
+            self.execute(ADD, json!({ "functionDeclaration": *NO_SERVICE_WORKERS })).await?;
+        }
         for script in &self.settings.init_scripts {
             let function = format!("() => {{{script}\n}}");
             self.execute(ADD, json!({ "functionDeclaration": function })).await?;

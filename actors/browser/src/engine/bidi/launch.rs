@@ -111,6 +111,7 @@ pub async fn start(settings: &Settings, folder: &Folder, gate: SocketAddr) -> Re
         command.arg("--headless");
     }
     command.args(platform::FIREFOX_FLAGS);
+    command.args(&settings.arguments);
     command.arg("about:blank");
     command.env("MOZ_CRASHREPORTER_DISABLE", "1");
     // Without this, Firefox ignores the preference that keeps it from Mozilla's settings service.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
-use chromiumoxide::cdp::browser_protocol::{emulation, input, network, page};
+use chromiumoxide::cdp::browser_protocol::{input, network, page};
 use chromiumoxide::cdp::js_protocol::runtime;
 use futures::future::join_all;
 use serde::Deserialize;
@@ -52,8 +52,7 @@ impl NetworkInspection for Chromium {
 #[async_trait]
 impl MediaEmulation for Chromium {
     async fn emulate_media(&self, tab: &TabId, media: &Media) -> Result<()> {
-        let features = media.features.iter().map(|(name, value)| emulation::MediaFeature::new(*name, value)).collect();
-        let command = emulation::SetEmulatedMediaParams { media: media.kind.clone(), features: Some(features) };
+        let command = self.tenant.media_command(media);
         for session in self.sessions(tab) {
             session.post(command.clone());
         }

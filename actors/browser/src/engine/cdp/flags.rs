@@ -118,7 +118,22 @@ pub fn of_process(program: &Path, settings: &Settings) -> Vec<String> {
     if let Some(user_agent) = settings.persona.user_agent(None) {
         flags.push(format!("--user-agent={user_agent}"));
     }
+    for argument in &settings.arguments {
+        add_argument(&mut flags, argument);
+    }
     flags
+}
+
+/// Chromium reads only the last flag of a name, so a list of features is joined to the one that is there.
+fn add_argument(flags: &mut Vec<String>, argument: &str) {
+    if let Some((name, features)) = argument.split_once('=')
+        && name.ends_with("-features")
+        && let Some(earlier) = flags.iter_mut().find(|flag| flag.starts_with(&format!("{name}=")))
+    {
+        earlier.extend([",", features]);
+    } else {
+        flags.push(argument.into());
+    }
 }
 
 /// Returns the flags that take no value from the settings.

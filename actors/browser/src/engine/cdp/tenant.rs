@@ -1,5 +1,6 @@
 //! One session's share of a Chromium, and how each of its targets is set up.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -11,11 +12,12 @@ use super::host::Version;
 use super::session::{Session, auto_attach};
 use super::targets::{AGENT_WORLD, TargetKind};
 use super::user_agent;
+use crate::engine::Media;
 use crate::journal::JournalWriter;
 use crate::model::{Device, Size};
 use crate::network::routes::Overrides;
-use crate::scripts::{AGENT, ORDINARY, OUTER_SIZE, PROBE};
-use crate::settings::Settings;
+use crate::scripts::{AGENT, NO_SERVICE_WORKERS, ORDINARY, OUTER_SIZE, PROBE};
+use crate::settings::{Position, Settings};
 use crate::sync::lock;
 
 /// How many bytes of response bodies the browser keeps for each tab.
@@ -84,11 +86,32 @@ impl Tenant {
                 ..Default::default()
             });
         }
+        self.set_up_requests(session);
         if self.has_overrides() {
             self.apply_overrides(session, kind);
         }
         session.post(auto_attach());
         session.resume();
+    }
+
+    fn set_up_requests(&self, session: &Session) {
+        let extra_headers = &self.settings.persona.extra_headers;
+        if !extra_headers.is_empty() {
+            let headers: BTreeMap<_, _> = extra_headers.iter().cloned().collect();
+            session.post_raw("Network.setExtraHTTPHeaders", json!({ "headers": headers }));
+        }
+        // A user data folder may hold service workers from before.
+        if self.settings.block_service_workers {
+            session.post(network::SetBypassServiceWorkerParams::new(true));
+        }
+    }
+
+    /// Returns the command that emulates this media, on top of the features that the settings give.
+    pub fn media_command(&self, media: &Media) -> emulation::SetEmulatedMediaParams {
+        let chosen = media.features.iter().filter(|(_, value)| !value.is_empty());
+        let values: BTreeMap<_, _> = self.settings.persona.media_features.iter().chain(chosen).cloned().collect();
+        let features = values.into_iter().map(|(name, value)| emulation::MediaFeature::new(name, value)).collect();
+        emulation::SetEmulatedMediaParams { media: media.kind.clone(), features: Some(features) }
     }
 
     fn set_up_documents(&self, session: &Session) {
@@ -103,12 +126,22 @@ impl Tenant {
         } else if self.settings.headless {
             add_init_script(session, call_of(&OUTER_SIZE), None);
         }
+        if self.settings.block_service_workers {
+            add_init_script(session, call_of(&NO_SERVICE_WORKERS), None);
+        }
         for script in &self.settings.init_scripts {
             add_init_script(session, script.to_string(), None);
         }
 
         if let Some(zone) = &persona.time_zone {
             session.post(emulation::SetTimezoneOverrideParams::new(zone));
+        }
+        if !persona.media_features.is_empty() {
+            session.post(self.media_command(&Media::default()));
+        }
+        if let Some(Position { latitude, longitude }) = persona.position {
+            let position = json!({ "latitude": latitude, "longitude": longitude, "accuracy": Position::ACCURACY });
+            session.post_raw("Emulation.setGeolocationOverride", position);
         }
         if persona.locale.is_some() {
             session.post(emulation::SetLocaleOverrideParams { locale: persona.locale.clone() });

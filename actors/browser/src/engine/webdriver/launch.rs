@@ -68,6 +68,7 @@ pub fn capabilities(settings: &Settings, gate: SocketAddr) -> Value {
     if let Some(user_agent) = settings.persona.user_agent(None) {
         arguments.push(format!("--user-agent={user_agent}"));
     }
+    arguments.extend_from_slice(&settings.arguments);
     json!({
         "unhandledPromptBehavior": "ignore",
         // With any other strategy, the driver can wait for ever on a page that has already loaded.

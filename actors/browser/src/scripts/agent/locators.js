@@ -16,10 +16,10 @@ import { doc, dom } from './unshadowed.js';
 const LONGEST_IN_LOCATOR = 80;
 const ROLELESS_IN_PLAYWRIGHT = 'iframe,input[type=password],input[type=file],summary';
 
-/** @param {{ target: number }} request */
-export function locatorOf({ target }) {
+/** @param {{ target: number, testIdAttribute: string }} request */
+export function locatorOf({ target, testIdAttribute }) {
   const element = attached(target);
-  for (const { code, step } of candidateLocators(element)) {
+  for (const { code, step } of candidateLocators(element, testIdAttribute)) {
     const found = applyStep(step, [document]);
     if (found.length === 1 && found[0] === element) return code;
   }
@@ -29,14 +29,15 @@ export function locatorOf({ target }) {
 /**
  * Yields the candidates in order of preference: a test id, then the words that a person would go by.
  * @param {Element} element
+ * @param {string} testIdAttribute
  * @returns {Generator<Candidate>}
  */
-function* candidateLocators(element) {
-  const testId = dom(element).getAttribute('data-testid');
+function* candidateLocators(element, testIdAttribute) {
+  const testId = dom(element).getAttribute(testIdAttribute);
   if (testId) {
     yield {
       code: `getByTestId(${stringLiteral(testId)})`,
-      step: { step: 'attribute', value: { name: 'data-testid', pattern: { exact: testId } } },
+      step: { step: 'attribute', value: { name: testIdAttribute, pattern: { exact: testId } } },
     };
   }
   yield* locatorsByWords(element, { exact: false });
