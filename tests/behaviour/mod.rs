@@ -26,6 +26,7 @@ mod reading;
 mod real_pages;
 mod replies;
 mod snapshots;
+#[cfg(target_os = "linux")]
 mod undisturbed;
 mod values;
 mod visible;

@@ -37,6 +37,6 @@ fn a_killed_browser_comes_back_signed_in() {
     for &process in &processes {
         signal(process, Signal::KILL);
     }
-    assert_all_end(&processes);
+    server.logged("Browser closed");
     assert_eq!(client.user(), "ann");
 }

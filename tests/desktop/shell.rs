@@ -176,11 +176,11 @@ fn an_interrupted_command_cancels_its_call() {
     let shell = Shell::new();
     shell.open("", &[]);
     let script = "() => { fetch('/interrupted-command'); return new Promise(() => {}) }";
-    let mut command = shell.command_in("project", &["eval", script, "--timeout", "300"]).spawn().unwrap();
+    let mut command = shell.command_in("project", &["eval", script, "--timeout", "300000"]).spawn().unwrap();
     eventually("the script runs", || site::hits("/interrupted-command") > 0);
     command.kill().unwrap();
     command.wait().unwrap();
-    assert_eq!(shell.json(&["eval", "1 + 1", "--timeout", "5"])["data"], 2);
+    assert_eq!(shell.json(&["eval", "1 + 1"])["data"], 2);
 }
 
 #[test]

@@ -3,11 +3,13 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use troupe_platform as platform;
 
 use crate::error::{Error, Result};
+use crate::sync::lock;
 
 const NAME_PREFIX: &str = "troupe-browser-";
 const LOCK_FILE: &str = "lock";
@@ -20,7 +22,8 @@ const LONGEST_CREATION_SECONDS: u64 = 60;
 #[derive(Debug)]
 pub struct Folder {
     path: PathBuf,
-    _lock: File,
+    /// This is closed before the folder is removed, since Windows may keep a file for as long as it is open.
+    lock: Mutex<Option<File>>,
 }
 
 impl Folder {
@@ -36,7 +39,7 @@ impl Folder {
         let lock = File::create(&unlocked)?;
         lock.lock()?;
         fs::rename(unlocked, path.join(LOCK_FILE))?;
-        Ok(Self { path, _lock: lock })
+        Ok(Self { path, lock: Mutex::new(Some(lock)) })
     }
 
     pub fn path(&self) -> &Path {
@@ -45,6 +48,7 @@ impl Folder {
 
     /// Removes the folder without blocking this thread, as dropping it would.
     pub async fn remove(&self) {
+        lock(&self.lock).take();
         let path = self.path.clone();
         let _ = tokio::task::spawn_blocking(move || remove(&path)).await;
     }
@@ -52,6 +56,7 @@ impl Folder {
 
 impl Drop for Folder {
     fn drop(&mut self) {
+        lock(&self.lock).take();
         remove(&self.path);
     }
 }
