@@ -112,12 +112,12 @@ pub enum EventKind {
 /// A session's events, from when they were subscribed to.
 pub struct Events(crate::call::Events);
 
-/// Lets Troupe parse PDFs in a child process that runs this same program. Call it on the first line of `main`.
+/// Lets Troupe parse PDFs and run scripts in a child process that runs this same program. Call it on the first line of `main`.
 ///
-/// In such a child it does that work and exits. Otherwise it returns at once. Without this call, a PDF can be read only
+/// In such a child it does that work and exits. Otherwise it returns at once. Without this call, those work only
 /// if the `troupe` program is on the `PATH`.
 pub fn enable_pdf_reading() {
-    troupe_browser::run_as_pdf_reader();
+    troupe_browser::run_as_helper();
 }
 
 fn unavailable(refusal: impl Into<Refusal>) -> Error {

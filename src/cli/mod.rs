@@ -17,7 +17,7 @@ use crate::shell::{self, Words};
 
 /// Runs the `troupe` program.
 pub fn main() -> ExitCode {
-    troupe_browser::run_as_pdf_reader();
+    troupe_browser::run_as_helper();
     let outcome = match shell::split(std::env::args_os().skip(1).collect()) {
         Words::Shell(invocation) => shell::run(*invocation),
         Words::Server(arguments) => run(arguments).map(|()| ExitCode::SUCCESS),

@@ -14,6 +14,13 @@ impl Renderer {
         if let Ok(ActionResult::Snapshot(snapshot)) = &outcome.result {
             return snapshot.to_json(&self.passwords);
         }
+        if let Ok(ActionResult::RunCode(ran)) = &outcome.result {
+            return ran
+                .value
+                .as_ref()
+                .and_then(|json| troupe_browser::decode_json(&self.data(json)).ok())
+                .unwrap_or_default();
+        }
         let content = self.content(outcome);
         match (&outcome.result, &outcome.view) {
             (Ok(ActionResult::Evaluate(_) | ActionResult::ExtractRows(_)), _) => {

@@ -9,7 +9,7 @@ use super::documents::pdf_problem;
 use super::renderer::{excerpt, one_line};
 
 /// A duration as people write it: "5 s", "0.25 s".
-fn seconds(duration: Duration) -> String {
+pub(super) fn seconds(duration: Duration) -> String {
     format!("{} s", duration.as_millis() as f64 / 1000.0)
 }
 
@@ -73,6 +73,7 @@ impl Renderer {
             Error::NeverShown { text, times } => format!("The page did not show {text:?} after {times} tries."),
             Error::TimedOut { awaited, limit } => format!("{} within {}.", not_come(awaited), seconds(*limit)),
             Error::Threw(exception) => format!("The script threw {}", inert(&self.prose(exception))),
+            Error::NoSandbox(reason) => format!("The sandbox for scripts did not start: {reason}."),
             Error::ScriptTimedOut { limit, .. } => {
                 format!("The script did not finish within its timeout of {}.", seconds(*limit))
             }

@@ -4,6 +4,7 @@
 //! result's content and the view of the page. The whole is cut to the budget, and the rest is kept for a cursor.
 
 mod advice;
+mod code;
 mod context;
 mod data;
 mod documents;
@@ -27,6 +28,7 @@ use troupe_actors::session::Answer;
 use troupe_browser::actions::{ActionResult, Outcome, Picture, SessionResult};
 use troupe_browser::{Note, PageView, Passwords, SnapshotRest, StoredFile, clip, lock};
 
+pub use self::code::failure_text;
 pub use self::context::{RenderContext, ReplyBody, Wording};
 pub use self::pager::Bookmark;
 use self::pager::{Pager, Part};
@@ -232,6 +234,12 @@ impl Renderer {
                 | ActionResult::StopTrace(file)
                 | ActionResult::Session(SessionResult::FileSaved(file)),
             ) => reply.files.push(self.masked_file(file)),
+            Ok(ActionResult::RunCode(ran)) => {
+                reply
+                    .pictures
+                    .extend(ran.pictures.iter().map(|picture| Picture { stands_alone: false, ..picture.clone() }));
+                reply.files.extend(ran.files.iter().map(|file| self.masked_file(file)));
+            }
             Ok(ActionResult::Bulk(steps)) => steps.done.iter().for_each(|step| self.attach_files(&step.outcome, reply)),
             _ => {}
         }

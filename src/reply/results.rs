@@ -110,6 +110,7 @@ impl Renderer {
             Result::Unhighlight(count) => sentence(removed(*count, "highlight")),
             Result::StartTrace(()) => sentence("Tracing, until browser_stop_tracing."),
             Result::Print(stored) | Result::StopTrace(stored) => sentence(format!("Saved {}", file(stored))),
+            Result::RunCode(ran) => self.ran(ran),
             Result::Bulk(steps) => self.steps(steps),
             Result::Session(result) => sentence(session_result(result)),
 
@@ -121,6 +122,8 @@ impl Renderer {
             | Result::Expect(())
             | Result::UserAgent(())
             | Result::Nothing => Worded::default(),
+            // Only a script asks for these, and gets them itself.
+            Result::Survey(_) | Result::EvaluateOn(_) | Result::Key(()) => Worded::default(),
         }
     }
 

@@ -34,6 +34,8 @@ const EXAMPLES: &[&str] = &[
     r#"execute-bulk '[{"tool": "click", "args": {"target": "e4"}}, {"tool": "press_key", "args": {"key": "Escape"}}]'"#,
     "take-screenshot --full-page --filename page.png",
     "evaluate '() => document.title' --json",
+    r#"run-code "await page.getByText('Next').click(); return page.url()""#,
+    "run-code --filename steps.js",
     "tabs new --url example.com",
     "resize 390 844",
     "emulate-media --color-scheme dark",

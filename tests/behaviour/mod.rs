@@ -25,6 +25,7 @@ mod reading;
 #[cfg(target_os = "linux")]
 mod real_pages;
 mod replies;
+mod scripts;
 mod snapshots;
 #[cfg(target_os = "linux")]
 mod undisturbed;

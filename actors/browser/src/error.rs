@@ -125,6 +125,8 @@ pub enum Error {
         limit: Duration,
     },
     Threw(PageText),
+    /// The process for a script could not be started, for this reason.
+    NoSandbox(String),
     ScriptTimedOut {
         limit: Duration,
         stopped: bool,

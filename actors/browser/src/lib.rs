@@ -10,6 +10,7 @@ mod engine;
 mod error;
 mod files;
 mod handle;
+mod helper;
 mod journal;
 mod json;
 mod model;
@@ -18,6 +19,7 @@ mod offload;
 mod page;
 mod pdf;
 mod query;
+mod sandbox;
 mod scripts;
 mod selector;
 mod settings;
@@ -54,8 +56,9 @@ pub use page::{
     DialogPolicy, Effects, Emulation, Heading, Note, PageChanges, PageView, ResolvedTarget, SessionState, Snapshot,
     SnapshotRest, Title,
 };
-pub use pdf::{PageFlaw, PageRanges, PdfProblem, run_as_pdf_reader};
+pub use pdf::{PageFlaw, PageRanges, PdfProblem};
 pub use query::{Expression, Query, Slice};
+pub use sandbox::SCRIPT_MEMORY;
 pub use selector::{Selector, SelectorError};
 pub use settings::{
     Hosting, ImageResponses, LaunchOverrides, Permission, Persona, Position, Settings, SharedProcesses,
@@ -64,3 +67,14 @@ pub use snapshot::{BriefList, ChangedNodes, Excerpt, Node};
 pub use state::{Checkpoint, Databases, SavedState, SavedTab};
 pub use sync::lock;
 pub use text::{LARGEST_RESULT, PageText, Passwords, Secrets, clip, inert, mask_credentials};
+
+/// If this process was started to read a PDF or to run a script, does that job and exits. Otherwise it records that this
+/// program can be started for those jobs, and returns.
+pub fn run_as_helper() {
+    let has_failed = match helper::Job::of_this_process() {
+        Some(helper::Job::Pdf) => pdf::serve().is_err(),
+        Some(helper::Job::Script) => sandbox::serve().is_err(),
+        None => return,
+    };
+    std::process::exit(has_failed.into());
+}

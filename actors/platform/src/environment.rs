@@ -30,6 +30,12 @@ pub fn set_home(command: &mut Command, folder: &Path) {
     }
 }
 
+/// Leaves a program only the variables without which it would not start.
+pub fn clear_environment(command: &mut Command) {
+    let needed = ["SystemRoot", "LD_LIBRARY_PATH"].into_iter().filter_map(|name| Some((name, env::var_os(name)?)));
+    command.env_clear().envs(needed);
+}
+
 pub fn set_temp_folder(command: &mut Command, folder: &Path) {
     let names: &[&str] = if cfg!(windows) { &["TMP", "TEMP"] } else { &["TMPDIR"] };
     for name in names {

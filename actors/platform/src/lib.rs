@@ -6,6 +6,7 @@
 //! Internal to `troupe-mcp`: nothing here is a stable interface.
 
 mod browsers;
+mod confine;
 mod environment;
 mod keys;
 mod names;
@@ -20,6 +21,7 @@ mod windows;
 pub use dunce::canonicalize;
 
 pub use self::browsers::*;
+pub use self::confine::*;
 pub use self::environment::*;
 pub use self::keys::*;
 pub use self::names::*;

@@ -1,6 +1,7 @@
 //! The `browser` vocabulary: Playwright MCP's names and arguments, with Troupe's replies and additions.
 
 mod bulk;
+mod code;
 mod devtools;
 mod files;
 mod forms;
@@ -66,6 +67,7 @@ pub(super) fn tools() -> Vec<(Need, Vec<Definition>)> {
         reading::tools(),
         lists::tools(),
         bulk::tools(),
+        code::tools(),
         inspect::tools(),
         session::tools(),
     ]
@@ -88,11 +90,12 @@ pub(super) fn tools() -> Vec<(Need, Vec<Definition>)> {
         .collect()
 }
 
-/// playwright-proxy-mcp's documentation has other names for two tools.
+/// playwright-proxy-mcp's documentation has other names for two tools, and Playwright MCP for one.
 pub fn proper_name(name: &str) -> &str {
     match name {
         "browser_fill" => "browser_type",
         "browser_screenshot" => "browser_take_screenshot",
+        "browser_run_code_unsafe" => "browser_run_code",
         other => other,
     }
 }
@@ -100,10 +103,6 @@ pub fn proper_name(name: &str) -> &str {
 /// Advice for a tool of Playwright MCP that Troupe does without.
 pub fn left_out(name: &str) -> Option<String> {
     let advice = match name.strip_prefix("browser_")? {
-        "run_code_unsafe" | "run_code" => {
-            "Troupe runs no client's code in the server. Use browser_execute_bulk for several steps, \
-             or browser_evaluate for a script in the page."
-        }
         "install" => "A client cannot install browsers. Run `troupe install` on the server.",
         "resume" | "annotate" => {
             "Troupe has no debugger. browser_start_tracing (--caps devtools) records what happens."

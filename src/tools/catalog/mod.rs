@@ -185,6 +185,12 @@ impl Catalog {
         if routable && let Some(session) = schema["properties"].get_mut("session") {
             session["x-mcp-header"] = "Session".into();
         }
+        // These are taken for the sake of Playwright MCP's clients, and would only make the list longer.
+        for extra in entry.extras {
+            if let (Extra::Description(name), Some(properties)) = (extra, schema["properties"].as_object_mut()) {
+                properties.shift_remove(*name);
+            }
+        }
         let schema = schema.as_object().cloned().unwrap_or_default();
 
         let is_read_only = entry.effect == Effect::Reads;

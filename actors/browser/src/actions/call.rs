@@ -97,10 +97,11 @@ impl From<Result<SessionResult>> for Outcome {
 }
 
 impl Outcome {
-    /// Whether the action failed or, in a bulk call, any of its steps did.
+    /// Whether the action failed or, in a bulk call, any of its steps did. A script that threw has failed too.
     pub fn failed(&self) -> bool {
         match &self.result {
             Ok(ActionResult::Bulk(steps)) => steps.done.iter().any(|step| step.outcome.failed()),
+            Ok(ActionResult::RunCode(ran)) => ran.failure.is_some(),
             result => result.is_err(),
         }
     }
@@ -130,6 +131,7 @@ impl ActionResult {
             Self::Requests(log) => log.size(),
             Self::Request(details) => details.size(),
             Self::Expected(response) => response.body.len(),
+            Self::RunCode(ran) => ran.size(),
             Self::Storage(result) => result.size(),
             Self::Bulk(steps) => steps.done.iter().map(|step| step.outcome.size()).sum(),
             _ => 0,

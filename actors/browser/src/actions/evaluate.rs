@@ -35,8 +35,8 @@ pub enum ScriptValue {
 }
 
 operations! {
-    /// Hands the target to the page's world, and marks the work that follows as the script's doing.
-    beginScript: BeginScript { target: Option<u64> } -> NoReply;
+    /// Hands the targets to the page's world, and marks the work that follows as the script's doing.
+    beginScript: BeginScript { targets: Vec<u64> } -> NoReply;
     /// Says whether the script has left the document as it was, with no work pending.
     isUntouched: IsUntouched {} -> bool;
 }
@@ -47,17 +47,29 @@ pub(super) async fn evaluate(
     partial: &mut Partial<'_, ScriptValue>,
 ) -> Result<ScriptValue> {
     let (frame, target) = page.locate_root(evaluate.target.as_ref()).await?;
+    let limit = evaluate.limit.unwrap_or(page.settings.timeout_navigation);
+    evaluate_in(page, frame, Vec::from_iter(target), evaluate.script, limit, partial).await
+}
+
+/// A function gets the targets as its arguments.
+pub(super) async fn evaluate_in(
+    page: &mut Page<'_>,
+    frame: Frame,
+    targets: Vec<u64>,
+    script: String,
+    limit: Duration,
+    partial: &mut Partial<'_, ScriptValue>,
+) -> Result<ScriptValue> {
     page.across_documents(async |page| {
         page.record_baseline().await?;
-        page.script.run(&frame, BeginScript { target }).await
+        page.script.run(&frame, BeginScript { targets: targets.clone() }).await
     })
     .await?;
 
-    let limit = evaluate.limit.unwrap_or(page.settings.timeout_navigation);
     partial.begun(ScriptValue::Unfinished);
     page.report.steps_remain = true;
     page.state.unfinished = Some(Unfinished::Script);
-    let ran = timeout(limit, run_script(page, &frame, evaluate.script)).await;
+    let ran = timeout(limit, run_script(page, &frame, script)).await;
     page.state.unfinished = None;
     let Ok(ran) = ran else {
         return Err(Error::ScriptTimedOut { limit, stopped: stop_runaway_script(&page.browser).await });

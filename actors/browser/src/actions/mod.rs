@@ -5,6 +5,7 @@ mod bulk;
 mod call;
 mod cell;
 mod clipboard;
+mod code;
 mod code_editor;
 mod dialog;
 mod dismiss;
@@ -48,6 +49,7 @@ mod slider;
 mod snapshot;
 mod stepper;
 mod storage;
+mod survey;
 mod table;
 mod tabs;
 mod typing;
@@ -60,12 +62,14 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
+pub use self::code::{CodeSource, LONGEST_CODE, Ran, RunCode, ScriptFailure};
 pub use self::documents::{FileReading, PdfSummary};
 use self::partial::{Partial, Progress};
 pub use self::place::Place;
 pub(crate) use self::run::{run, run_unseen};
 pub use self::script_forms::standalone as standalone_script;
 pub use self::select_text::{SelectText, SelectedText};
+pub use self::survey::{EvaluateOn, KeyEvent, Survey, Which};
 pub use self::{bulk::*, call::*, dialog::*, display::*, drag::*, evaluate::*, expect::*, extract::*, files::*};
 pub use self::{find::*, forms::*, history::*, keys::*, marks::*, mouse::*, pointer::*, query::*, read::*};
 pub use self::{records::*, scroll::*, table::Table};
@@ -142,6 +146,7 @@ actions! {
         AnswerDialog(AnswerDialog) -> Answered = dialog::answer;
         Wait(Wait) -> Duration = wait::wait;
         Evaluate(Evaluate) -> ScriptValue = evaluate::evaluate;
+        EvaluateOn(EvaluateOn) -> ScriptValue = survey::evaluate_on;
         ExtractRows(ExtractRows) -> Records = records::extract_rows;
         Query(RunQuery) -> Option<Slice> = query::query;
         EmulateMedia(Media) -> () = display::emulate_media;
@@ -175,6 +180,9 @@ actions! {
         Unhighlight(Option<Selector>) -> usize = marks::unhighlight;
         StartTrace(()) -> () = marks::start_trace;
         StopTrace(()) -> StoredFile = marks::stop_trace;
+        Survey(Survey) -> PageText = survey::survey;
+        Key(KeyEvent) -> () = survey::send_key_event;
+        RunCode(RunCode) -> Ran = code::run_code;
         Bulk(Bulk) -> Steps = bulk::bulk;
     }
 }
@@ -194,7 +202,7 @@ impl Action {
         is_listed || self.navigation().is_some()
     }
 
-    /// Whether it only looks at the page, or waits for it. The steps of a bulk call each answer for themselves.
+    /// Whether it only looks at the page, or waits for it. The steps of a bulk call or a script each answer for themselves.
     fn only_looks(&self) -> bool {
         matches!(
             self,
@@ -207,6 +215,8 @@ impl Action {
                 | Self::Console(_)
                 | Self::Requests(_)
                 | Self::Request(_)
+                | Self::Survey(_)
+                | Self::RunCode(_)
                 | Self::Bulk(_)
         )
     }

@@ -65,8 +65,8 @@ pub(super) async fn run_step(
     page.report.show = Show::Nothing;
     let mut progress = Progress::default();
     let performed = match prepare(page, &action).await {
-        // Each step of a bulk call looks out for dialogs itself.
-        Ok(()) if matches!(action, Action::Bulk(_)) => perform(page, action, &mut progress).await,
+        // Each step of a bulk call or a script looks out for dialogs itself.
+        Ok(()) if matches!(action, Action::Bulk(_) | Action::RunCode(_)) => perform(page, action, &mut progress).await,
         Ok(()) if leaves_a_dialog(page, &action) => leave_despite_dialogs(page, action, &mut progress).await,
         Ok(()) => page.interruptibly(async |page| perform(page, action, &mut progress).await).await,
         Err(error) => Err(error),

@@ -31,7 +31,7 @@ impl<T> History<T> {
     }
 
     /// Counts the entries, including those that were dropped.
-    pub(super) fn total(&self) -> usize {
+    pub fn total(&self) -> usize {
         self.dropped + self.entries.len()
     }
 

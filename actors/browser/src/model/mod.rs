@@ -17,7 +17,7 @@ pub use self::button::Button;
 pub(crate) use self::clipping::Clipping;
 pub use self::cookie::{Cookie, SameSite};
 pub use self::device::Device;
-pub use self::dialog::Dialog;
+pub use self::dialog::{Dialog, DialogId};
 pub use self::element::{Element, FieldValue, Presence};
 pub use self::engine_kind::EngineKind;
 pub use self::frame::{Frame, FrameId, TabId};

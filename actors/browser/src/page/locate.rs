@@ -64,6 +64,9 @@ impl Page<'_> {
         if selector.nesting() > self.settings.max_nesting {
             return Err(Error::TooDeep(self.settings.max_nesting));
         }
+        if selector.is_strict {
+            return self.locate_strictly(selector).await;
+        }
         let one_is_enough = selector.first || selector.as_ref_number().is_some();
         let mut found = Vec::new();
         let mut count = 0;

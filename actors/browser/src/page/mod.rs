@@ -18,6 +18,7 @@ mod script;
 mod session;
 mod settle;
 mod state;
+mod strict;
 mod tabs;
 mod view;
 

@@ -15,7 +15,7 @@ mod ranges;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::process::run_as_pdf_reader;
+pub(crate) use self::process::serve;
 pub(crate) use self::process::{LARGEST_PDF, read};
 pub use self::ranges::PageRanges;
 

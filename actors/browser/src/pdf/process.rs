@@ -1,21 +1,19 @@
 //! Runs the PDF reader as a child process, within limits on its time, memory and output.
 
 use std::fs::File;
-use std::path::PathBuf;
-use std::process::Stdio;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use futures::StreamExt;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncRead, AsyncReadExt, Take};
-use tokio::process::{Child, Command};
+use tokio::process::Child;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::codec::{FramedRead, LinesCodec};
 use troupe_platform as platform;
 
 use super::{PageRanges, Pdf, PdfProblem, child};
+use crate::helper::{self, Job};
 use crate::text::LARGEST_RESULT;
 
 pub const LARGEST_PDF: usize = 256 << 20;
@@ -23,26 +21,16 @@ const TIME_LIMIT: Duration = Duration::from_secs(20);
 const MEMORY_LIMIT: u64 = 1 << 30;
 /// This leaves room in a result for the pages' headings.
 const OUTPUT_LIMIT: u64 = LARGEST_RESULT as u64 / 2;
-/// The first argument of a program that is started as the reader. The second has the pages.
-const READER_ARGUMENT: &str = "--troupe-pdf-reader";
 
 /// All sessions share these, so that the readers' memory has a limit in all.
 static READERS: Semaphore = Semaphore::const_new(4);
-static THIS_PROGRAM_IS_A_READER: AtomicBool = AtomicBool::new(false);
 
-/// If this process was started as the reader, does that job and exits. Otherwise it records that this program can be
-/// started as one, and returns.
-pub fn run_as_pdf_reader() {
-    let mut arguments = std::env::args_os().skip(1);
-    if arguments.next().is_none_or(|first| first != READER_ARGUMENT) {
-        THIS_PROGRAM_IS_A_READER.store(true, Relaxed);
-        return;
-    }
+/// The reader's own side. Its second argument has the pages.
+pub(crate) fn serve() -> std::io::Result<()> {
     // The limit on processor time ends a reader whose server was killed.
     platform::limit_this_process(MEMORY_LIMIT, 2 * TIME_LIMIT);
-    let pages = arguments.next().and_then(|pages| pages.to_str()?.parse().ok());
-    let written = child::run(&pages.unwrap_or_else(PageRanges::all));
-    std::process::exit(i32::from(written.is_err()));
+    let pages = std::env::args_os().nth(2).and_then(|pages| pages.to_str()?.parse().ok());
+    child::run(&pages.unwrap_or_else(PageRanges::all))
 }
 
 /// Reads the chosen pages. A reader that passes a limit is ended, and the pages that it had finished are kept.
@@ -66,20 +54,11 @@ pub async fn read(file: File, pages: &PageRanges) -> Result<Pdf, PdfProblem> {
     if pdf.pages.is_empty() { Err(PdfProblem::NoSuchPage { page_count }) } else { Ok(pdf) }
 }
 
-/// The reader is killed when the `Child` is dropped, and so also when its call is cancelled.
 fn start_reader(file: File, pages: &PageRanges) -> Result<Child, PdfProblem> {
-    let mut command = Command::new(reader_program().ok_or(PdfProblem::NoReader)?);
-    command.args([READER_ARGUMENT, &pages.to_string()]);
+    let mut command = helper::command(Job::Pdf).ok_or(PdfProblem::NoReader)?;
+    command.arg(pages.to_string());
     command.stdin(file);
-    command.stdout(Stdio::piped());
-    command.stderr(Stdio::null());
-    command.kill_on_drop(true);
     platform::spawn_helper(command).map_err(|error| PdfProblem::ReaderNotStarted(error.to_string()))
-}
-
-/// A program that embeds Troupe must not be started again unless it has said that it knows the reader's argument.
-fn reader_program() -> Option<PathBuf> {
-    if THIS_PROGRAM_IS_A_READER.load(Relaxed) { platform::this_program() } else { which::which("troupe").ok() }
 }
 
 /// What the reader writes: one value of JSON on each line.

@@ -103,6 +103,7 @@ const AGENT_MODULES: &[&str] = modules![
     "agent/extract",
     "agent/read",
     "agent/locators",
+    "agent/strict",
     "agent/highlight",
     "agent/items",
     "agent/brief-operations",
@@ -119,6 +120,25 @@ const STORAGE_MODULES: &[&str] = modules![
     "storage/databases",
     "storage/main"
 ];
+
+const SANDBOX_MODULES: &[&str] = modules![
+    "sandbox/host",
+    "sandbox/surface",
+    "sandbox/globals",
+    "sandbox/patterns",
+    "sandbox/finder",
+    "sandbox/locator",
+    "sandbox/frame",
+    "sandbox/devices",
+    "sandbox/events",
+    "sandbox/page",
+    "sandbox/context",
+    "sandbox/expect",
+    "sandbox/main",
+];
+
+/// A function expression for the sandbox. It returns the function that takes each of the server's messages.
+pub static SANDBOX: LazyLock<String> = LazyLock::new(|| bundle(SANDBOX_MODULES, "deliver"));
 
 /// A function expression that installs the probe.
 pub static PROBE: LazyLock<String> = LazyLock::new(|| bundle(PROBE_MODULES, ""));
@@ -200,7 +220,7 @@ mod tests {
     fn top_level_names_are_unique_in_each_bundle() {
         let declaration =
             regex::Regex::new(r"(?m)^(?:export )?(?:async )?(?:function\*?|class|const|let) (\w+)").unwrap();
-        for modules in [PROBE_MODULES, AGENT_MODULES, STORAGE_MODULES] {
+        for modules in [PROBE_MODULES, AGENT_MODULES, STORAGE_MODULES, SANDBOX_MODULES] {
             let mut seen = HashSet::new();
             for found in modules.iter().flat_map(|module| declaration.captures_iter(module)) {
                 assert!(seen.insert(found[1].to_owned()), "{} is declared twice", &found[1]);

@@ -4,11 +4,14 @@ mod calls;
 mod chain;
 mod css;
 mod scan;
+mod strict;
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::Serialize;
+
+pub(crate) use self::strict::Locator;
 
 const LONGEST_SELECTOR: usize = 4096;
 /// Stands for the attribute of `getByTestId` until the settings are known. No real attribute has an empty name.
@@ -22,6 +25,8 @@ pub struct Selector {
     pub(crate) steps: Vec<Step>,
     /// Takes the first of several matches, instead of refusing them.
     pub(crate) first: bool,
+    /// It is a script's [`Locator`].
+    pub(crate) is_strict: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -43,6 +48,12 @@ pub(crate) enum Step {
     HasNotText(Pattern),
     Has(css::List),
     Not(css::List),
+    // Only a script's locator has these.
+    Holds(Vec<Step>),
+    Lacks(Vec<Step>),
+    And(Vec<Step>),
+    Or(Vec<Step>),
+    EnterFrame,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -87,22 +98,21 @@ impl Selector {
     /// Returns the steps from this one on, with `test_id` as the attribute of `getByTestId`.
     pub(crate) fn steps_from(&self, first: usize, test_id: &str) -> Vec<Step> {
         let mut steps = self.steps[first..].to_vec();
-        for step in &mut steps {
-            if let Step::Attribute { name, .. } = step
-                && name == TEST_ID
-            {
-                *name = test_id.into();
-            }
-        }
+        name_test_id(&mut steps, test_id);
         steps
     }
 
     pub(crate) fn of_ref(number: u64) -> Self {
-        Self { source: format!("e{number}"), steps: vec![Step::Ref(number)], first: false }
+        Self { source: format!("e{number}"), steps: vec![Step::Ref(number)], first: false, is_strict: false }
     }
 
     pub(crate) fn of_text(text: &str) -> Self {
-        Self { source: text.into(), steps: vec![Step::Text(Pattern::Contains(text.into()))], first: true }
+        Self {
+            source: text.into(),
+            steps: vec![Step::Text(Pattern::Contains(text.into()))],
+            first: true,
+            is_strict: false,
+        }
     }
 
     /// Returns how deeply its parentheses nest.
@@ -144,6 +154,18 @@ impl Selector {
     }
 }
 
+fn name_test_id(steps: &mut [Step], test_id: &str) {
+    for step in steps {
+        match step {
+            Step::Attribute { name, .. } if name == TEST_ID => *name = test_id.into(),
+            Step::Holds(inner) | Step::Lacks(inner) | Step::And(inner) | Step::Or(inner) => {
+                name_test_id(inner, test_id)
+            }
+            _ => {}
+        }
+    }
+}
+
 impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.source)
@@ -157,7 +179,7 @@ impl FromStr for Selector {
         if source.len() > LONGEST_SELECTOR {
             return Err(SelectorError::TooLong);
         }
-        Ok(Self { source: source.trim().into(), steps: chain::parse(source)?, first: false })
+        Ok(Self { source: source.trim().into(), steps: chain::parse(source)?, first: false, is_strict: false })
     }
 }
 

@@ -30,9 +30,9 @@ export async function awaitChange({ ms }) {
 
 /**
  * Hands the target to the page's world, where the client's script gets it as its argument.
- * @param {{ target: number | null }} request
+ * @param {{ targets: number[] }} request
  */
-export function beginScript({ target }) {
-  emit('argument', '', target ? [attached(target)] : []);
-  begin({ target: target ?? undefined });
+export function beginScript({ targets }) {
+  emit('argument', '', targets.map(attached));
+  begin({ target: targets[0] });
 }

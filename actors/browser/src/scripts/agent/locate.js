@@ -45,7 +45,7 @@ export function locate({ steps, first }) {
  * @param {Step} step
  * @param {Scope[]} scopes
  */
-function applyStepOrFault(step, scopes) {
+export function applyStepOrFault(step, scopes) {
   try {
     return applyStep(step, scopes);
   } catch (error) {
@@ -85,7 +85,7 @@ function preferring(elements, isPreferred) {
  * Describes an element with the words of its row or item, which tell it from its twins.
  * @param {Element} element
  */
-function describeInPlace(element) {
+export function describeInPlace(element) {
   const item = dom(dom(element).parentElement)?.closest('tr,li,article,[role=row],[role=listitem]');
   return { ...describe(element), within: item ? clip(inert(shownText(item)), 60) : undefined };
 }

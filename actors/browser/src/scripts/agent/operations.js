@@ -58,6 +58,7 @@ import { locate } from './locate.js';
 import { locatorOf } from './locators.js';
 import { markNext } from './next-control.js';
 import { marksOf } from './choices.js';
+import { matchStrictly } from './strict.js';
 import { metrics } from './metrics.js';
 import { moveScriptedDrag } from './drag.js';
 import { nextFrame } from './settle.js';
@@ -78,6 +79,7 @@ import { prepareField } from './fields.js';
 import { presented } from './metrics.js';
 import { read } from './read.js';
 import { readField } from './field-values.js';
+import { readProperty } from './strict.js';
 import { readRecords } from './records.js';
 import { readSegments } from './segments.js';
 import { readThumb } from './sliders.js';
@@ -168,6 +170,7 @@ export const OPERATIONS = {
   locatorOf,
   markNext,
   marksOf,
+  matchStrictly,
   metrics,
   moveScriptedDrag,
   nextFrame,
@@ -188,6 +191,7 @@ export const OPERATIONS = {
   presented,
   read,
   readField,
+  readProperty,
   readRecords,
   readSegments,
   readThumb,

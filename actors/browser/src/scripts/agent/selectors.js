@@ -20,6 +20,7 @@ import { doc, dom } from './unshadowed.js';
  *   | { step: 'css' | 'has' | 'not', value: Compound[][] } | { step: 'xpath', value: string }
  *   | { step: 'text' | 'ownText' | 'hasText' | 'hasNotText' | 'label', value: Pattern }
  *   | { step: 'attribute', value: { name: string, pattern: Pattern } }
+ *   | { step: 'holds' | 'lacks' | 'and' | 'or', value: Step[] } | { step: 'enterFrame' }
  *   | { step: 'role', value: RoleQuery }} Step
  */
 /** @typedef {Element | Document} Scope */
@@ -83,6 +84,9 @@ export function applyStep(step, scopes) {
       return elements.filter((element) => findByCss(element, step.value).length > 0);
     case 'not':
       return elements.filter((element) => !matchesAnySelector(element, step.value, document));
+    default:
+      // The others are only in a script's locator, which strict.js follows.
+      return [];
   }
 }
 
@@ -170,14 +174,20 @@ function hasMatchingLabel(element, matches) {
 }
 
 /**
+ * @param {Element} element
+ * @param {RoleQuery['states']} states
+ */
+export function hasRoleStates(element, states) {
+  return states.every(([state, value]) => String(STATE_READERS[state](element)) === value);
+}
+
+/**
  * @param {Scope[]} scopes
  * @param {RoleQuery} query
  */
 function findByRole(scopes, { role, name, states }) {
   const matches = name ? textMatcher(name) : undefined;
-  const hasStates = (/** @type {Element} */ element) =>
-    states.every(([state, value]) => String(STATE_READERS[state](element)) === value);
-  let found = descendantsWhere(scopes, (element) => roleOf(element) === role && hasStates(element));
+  let found = descendantsWhere(scopes, (element) => roleOf(element) === role && hasRoleStates(element, states));
   if (matches) {
     const named = found.filter((element) => matches(nameOf(element, role)));
     // A snapshot also gives names to controls that have none.

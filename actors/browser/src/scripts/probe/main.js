@@ -19,10 +19,10 @@ import { trackTimers } from './timers.js';
 import { runScript } from './values.js';
 
 /**
- * The element to pass to the client's next script.
- * @type {Node | undefined}
+ * The elements to pass to the client's next script.
+ * @type {Node[]}
  */
-let scriptArgument;
+let scriptArguments = [];
 
 function installProbe() {
   keepNativeSources();
@@ -41,13 +41,13 @@ function installProbe() {
     if (isFromAction(currentCause())) emit('caused');
   });
   on('argument', (_, nodes) => {
-    scriptArgument = nodes[0];
+    scriptArguments = nodes;
   });
 
   // `location` is a global that neither a script nor markup can replace.
   defineProperty(getPrototypeOf(location) ?? {}, 'troupeRun', {
     value: (/** @type {() => unknown} */ script, /** @type {boolean} */ callsResult) =>
-      runScript(script, callsResult, scriptArgument),
+      runScript(script, callsResult, scriptArguments),
   });
 }
 

@@ -82,14 +82,14 @@ function serialize(result) {
 
 /**
  * @param {() => unknown} script
- * @param {boolean} callsResult If the script yields a function, that is called with the element.
- * @param {Node | undefined} element
+ * @param {boolean} callsResult If the script yields a function, that is called with the elements.
+ * @param {Node[]} elements
  * @returns {Promise<string>} The JSON after "=", or what was thrown after "!".
  */
-export async function runScript(script, callsResult, element) {
+export async function runScript(script, callsResult, elements) {
   try {
     const value = await script();
-    const result = callsResult && typeof value === 'function' ? await value(element) : value;
+    const result = callsResult && typeof value === 'function' ? await invoke(value, undefined, elements) : value;
     return invoke(stringSlice, `=${serialize(result)}`, [0, LONGEST_RESULT]);
   } catch (error) {
     const isData = typeof error === 'object' && !(error instanceof NativeError);
