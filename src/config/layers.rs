@@ -20,12 +20,15 @@ pub fn explicit_settings(
     if let Some(path) = find_path(&settings, "config") {
         settings.extend(file::read(&path, warnings)?);
     }
+    playwright::json::drop_unused_bypass(&mut settings);
     playwright::remove_unsupported(settings, warnings)
 }
 
 fn variable_settings(variables: &Variables) -> Result<Vec<RawSetting>> {
-    let mut settings = sources::from_variables(variables);
-    settings.extend(playwright::variable_settings(variables));
+    let (mut settings, others): (Vec<_>, Vec<_>) =
+        playwright::variable_settings(variables).into_iter().partition(playwright::is_strictest);
+    settings.extend(sources::from_variables(variables));
+    settings.extend(others);
     settings.extend(inherited::pool_proxy_settings(variables)?);
     settings.extend(inherited::aliased_settings(variables));
     Ok(settings)

@@ -34,8 +34,8 @@ pub use self::dotenv::parse as parse_dotenv;
 pub use self::flags::{Command, Flags};
 pub use self::playwright::is_leftover;
 use self::pools::PoolConfig;
-pub use self::resolve::find_flag;
 use self::resolve::{Resolved, resolve};
+pub use self::resolve::{canonical_key, find_flag};
 use self::sources::{COMMAND_LINE, Scope, Variables};
 pub use self::sources::{normalize_key, read_text};
 pub use self::tools::{Capability, Selection, Vocabulary};
@@ -80,6 +80,24 @@ impl Config {
         let mut warnings = Vec::new();
         let variables = layers::variables(&matches, &mut warnings)?;
         Self::from_sources(&matches, &variables, warnings)
+    }
+
+    /// Finds the data folder as [`Self::load`] would, and passes over mistakes in any other setting.
+    pub fn load_data_dir(arguments: Vec<OsString>) -> Result<PathBuf> {
+        if let Ok(config) = Self::load(Flags::command(), arguments.clone()) {
+            return Ok(config.flags.data_dir());
+        }
+        let matches = Flags::command().no_binary_name(true).try_get_matches_from(arguments)?;
+        let mut settings = sources::from_command_line(&Flags::command(), &matches);
+        settings.extend(sources::from_variables(&sources::merge(&Variables::new(), &sources::environment())));
+        let folders = settings.iter().filter(|setting| setting.key == "data-dir");
+        Ok(resolve(folders, &mut Vec::new())?.flags.data_dir())
+    }
+
+    /// The keys of the settings that were given as flags.
+    pub fn typed_keys(&self) -> Vec<String> {
+        let typed = self.chosen.iter().filter(|setting| setting.source == COMMAND_LINE);
+        typed.map(|setting| canonical_key(&setting.key).into()).collect()
     }
 
     /// Reads these flags and the files that they name, and none of the process's variables.
@@ -136,6 +154,7 @@ impl Config {
         }
 
         let mut server = resolve(&global, &mut warnings)?;
+        server.flags.command = matches.get_one("command").copied();
         if server.flags.bridge.url.is_some() {
             check_bridge(&server, &mut warnings)?;
         }
@@ -147,7 +166,6 @@ impl Config {
         if server.flags.tools.vision {
             server.flags.tools.caps.push(Capability::Vision);
         }
-        server.flags.command = matches.get_one("command").copied();
         let pools = pools::group(pool_settings, &mut warnings)?;
         Ok(Self { server, pools, warnings, is_embedded: false })
     }
@@ -160,10 +178,12 @@ fn check_bridge(server: &Resolved, warnings: &mut Vec<String>) -> Result<()> {
         "--in-process runs the browsers here, and --url uses another server's. Give only one"
     );
     ensure!(server.flags.http.port.is_none(), "--url serves one client on stdio, so it cannot go with --port");
+    let is_shell = matches!(server.flags.command, Some(Command::Background));
     for setting in &server.chosen {
         ensure!(
-            !playwright::is_restriction(setting),
-            "{} cannot apply to the server at --url. Set it there, and not here",
+            !playwright::must_apply(setting, is_shell),
+            "--{}, from {}, cannot apply to the server at --url. Set it there, and not here",
+            setting.key,
             setting.source
         );
         if setting.source == COMMAND_LINE && !BRIDGE_SETTINGS.contains(&setting.key.as_str()) {

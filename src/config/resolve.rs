@@ -11,8 +11,8 @@ use super::Flags;
 use super::sources::{COMMAND_LINE, RawSetting};
 
 /// Settings that are, or may hold, a credential.
-const SECRET_KEYS: [&str; 8] =
-    ["proxy-server", "cdp-endpoint", "cdp-header", "extra-header", "url", "header", "token", "secret"];
+const SECRET_KEYS: [&str; 9] =
+    ["browser-arg", "proxy-server", "cdp-endpoint", "cdp-header", "extra-header", "url", "header", "token", "secret"];
 const MASK: &str = "••••••";
 
 #[derive(Debug)]
@@ -125,8 +125,11 @@ fn mask(key: &str, value: &str) -> String {
         return value.into();
     }
     if key.ends_with("header") {
-        let (name, _) = value.split_once(':').unwrap_or_default();
+        let (name, _) = super::values::header(value).unwrap_or_default();
         return format!("{name}: {MASK}");
+    }
+    if key == "browser-arg" {
+        return value.split_once('=').map_or(value.into(), |(name, _)| format!("{name}={MASK}"));
     }
     if key == "token" || key == "secret" {
         return MASK.into();

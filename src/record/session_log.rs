@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use troupe_actors::SessionId;
 use troupe_platform::{create_private_folder, private_file_options};
 
-use super::{CallRecord, Subscriber};
+use super::{CallOutcome, CallRecord, Subscriber};
 use crate::reply::Renderer;
 
 pub struct SessionLog {
@@ -30,7 +30,12 @@ impl SessionLog {
 
 impl Subscriber for SessionLog {
     fn on_call(&mut self, record: &CallRecord) {
-        let arguments = record.arguments.as_ref().map_or("(too large)".into(), |given| self.renderer.arguments(given));
+        let arguments = match &record.arguments {
+            Some(given) if record.outcome == CallOutcome::Succeeded => self.renderer.arguments(given),
+            // A password that never reached its field is not known to be one.
+            Some(_) => "(left out, since the call failed)".into(),
+            None => "(too large)".into(),
+        };
         let entry = format!("## {}\n\n{}\n{}\n", record.tool, as_code(&arguments), as_code(&record.reply));
         if let Err(error) = self.open().and_then(|mut file| file.write_all(entry.as_bytes())) {
             tracing::warn!(path = %self.folder.display(), errorMessage = %error, "Session log not written");

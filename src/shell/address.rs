@@ -6,22 +6,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
-use crate::config::Config;
-
 const LOG_EXTENSION: &str = "log";
 
 /// A path in the data folder, without an extension. Its file name is unique to the session.
 pub struct Address(pub PathBuf);
 
-fn folder(config: &Config) -> Result<PathBuf> {
-    Ok(std::path::absolute(config.flags.data_dir())?.join("shell"))
+fn folder(data_dir: &Path) -> Result<PathBuf> {
+    Ok(std::path::absolute(data_dir)?.join("shell"))
 }
 
 impl Address {
     /// The address of the working folder's session with this name, or of its default one.
-    pub fn of(config: &Config, name: Option<&str>) -> Result<Self> {
+    pub fn of(data_dir: &Path, name: Option<&str>) -> Result<Self> {
         let working_folder = troupe_platform::canonicalize(".").context("cannot find the working folder")?;
-        let folder = folder(config)?;
+        let folder = folder(data_dir)?;
         let name = name.unwrap_or("default").trim().to_lowercase();
         let mut hash = Sha256::new();
         for part in [folder.as_os_str(), working_folder.as_os_str(), name.as_ref()] {
@@ -32,8 +30,8 @@ impl Address {
     }
 
     /// The addresses of the servers that may be running. Each has a log, which it removes when it ends in order.
-    pub fn all(config: &Config) -> Result<Vec<Self>> {
-        let files = fs::read_dir(folder(config)?).into_iter().flatten().flatten().map(|entry| entry.path());
+    pub fn all(data_dir: &Path) -> Result<Vec<Self>> {
+        let files = fs::read_dir(folder(data_dir)?).into_iter().flatten().flatten().map(|entry| entry.path());
         let logs = files.filter(|path| path.extension().is_some_and(|extension| extension == LOG_EXTENSION));
         Ok(logs.map(|log| Self(log.with_extension(""))).collect())
     }

@@ -35,7 +35,7 @@ pub fn serve() -> Result<()> {
     let Assignment { address, settings } = serde_json::from_reader(std::io::stdin())?;
     let address = Address(address);
     let greeting = Greeting { build: this_build(), settings: settings.clone() };
-    let arguments = std::iter::once(COMMAND.into()).chain(settings).map(OsString::from);
+    let arguments = std::iter::once(COMMAND.into()).chain(settings.arguments).map(OsString::from);
     let config = Config::load(Flags::command(), arguments.collect())?.for_shell(shell_capabilities());
     let _log = logging::start(config.flags.log_level);
     actix::System::new().block_on(run(config, &address, greeting))

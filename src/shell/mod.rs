@@ -47,7 +47,7 @@ pub fn run(invocation: Invocation) -> Result<ExitCode> {
         Kind::Builtin(Builtin::Help) => return help::print(matches.get_one::<String>("command")),
         Kind::Builtin(Builtin::Completions) => return help::print_completions(&matches),
         Kind::Builtin(Builtin::Skill) => Outcome::success(skill::print_or_install(matches.get_one("install"))?),
-        Kind::Builtin(Builtin::Stop) => block_on(client::stop_all(&load(settings)?))?,
+        Kind::Builtin(Builtin::Stop) => block_on(client::stop_all(&Config::load_data_dir(as_shell(settings))?))?,
         Kind::Tool(signature) => {
             let missing = |problem| command.error(ErrorKind::MissingRequiredArgument, problem).exit();
             let mut arguments = arguments::collect(&signature, &matches).unwrap_or_else(missing);
@@ -60,16 +60,16 @@ pub fn run(invocation: Invocation) -> Result<ExitCode> {
                 arguments["format"] = "json".into();
             }
             let call = Call { tool: signature.name.into(), arguments, wants_data };
-            block_on(call_in_session(&load(settings)?, matches.get_one("session"), call))?
+            block_on(call_in_session(as_shell(settings), matches.get_one("session"), call))?
         }
     };
     Ok(print(&outcome, matches.try_get_one("json").is_ok_and(|given| given == Some(&true))))
 }
 
-fn load(mut settings: Vec<OsString>) -> Result<Config> {
+/// Marks the flags as a shell command's, for which a `.env` is never trusted merely because a port is set.
+fn as_shell(mut settings: Vec<OsString>) -> Vec<OsString> {
     settings.insert(0, background::COMMAND.into());
-    let config = Config::load(Flags::command(), settings).map_err(|error| BadUsage(format!("{error:#}")))?;
-    Ok(config)
+    settings
 }
 
 fn block_on(work: impl Future<Output = Result<Outcome>>) -> Result<Outcome> {
@@ -77,15 +77,15 @@ fn block_on(work: impl Future<Output = Result<Outcome>>) -> Result<Outcome> {
 }
 
 /// A session's name picks a background server. An id from `troupe session new` picks a session in the folder's own.
-async fn call_in_session(config: &Config, session: Option<&String>, mut call: Call) -> Result<Outcome> {
-    let is_id = session.is_some_and(|session| session.parse::<troupe_actors::SessionId>().is_ok());
-    let address = Address::of(config, session.filter(|_| !is_id).map(String::as_str))?;
-    if is_id {
-        call.arguments["session"] = json!(session);
+async fn call_in_session(settings: Vec<OsString>, session: Option<&String>, mut call: Call) -> Result<Outcome> {
+    let mut name = session.map(String::as_str);
+    if let Some(id) = name.take_if(|name| name.parse::<troupe_actors::SessionId>().is_ok()) {
+        call.arguments["session"] = id.into();
     } else if call.tool == commands::CLOSE {
-        return client::close(&address).await;
+        return client::close(&Address::of(&Config::load_data_dir(settings)?, name)?).await;
     }
-    client::call(config, &address, call).await
+    let config = Config::load(Flags::command(), settings).map_err(|error| BadUsage(format!("{error:#}")))?;
+    client::call(&config, &Address::of(&config.flags.data_dir(), name)?, call).await
 }
 
 fn print(outcome: &Outcome, as_json: bool) -> ExitCode {

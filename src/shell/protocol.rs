@@ -15,15 +15,22 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader
 #[derive(Serialize, Deserialize)]
 pub struct Assignment {
     pub address: PathBuf,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Settings {
     /// Each is `--key` or `--key=value`.
-    pub settings: Vec<String>,
+    pub arguments: Vec<String>,
+    /// The keys that were typed as flags, and so won over any variable or file.
+    pub typed: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Greeting {
     /// This differs between any two builds of the program.
     pub build: String,
-    pub settings: Vec<String>,
+    pub settings: Settings,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,12 +73,10 @@ impl Outcome {
     }
 }
 
-/// Names this build by its version, and by the size and time of its file.
+/// Names this build by its version and the size of its file, so that two copies of one build count as the same.
 pub fn this_build() -> String {
-    let file = std::env::current_exe().and_then(|program| program.metadata()).ok();
-    let stamp =
-        file.map(|file| (file.len(), file.modified().ok().and_then(|time| jiff::Timestamp::try_from(time).ok())));
-    format!("{} {stamp:?}", crate::VERSION)
+    let size = std::env::current_exe().and_then(|program| program.metadata()).map_or(0, |file| file.len());
+    format!("{} {size}", crate::VERSION)
 }
 
 pub struct Channel<S>(BufReader<S>);

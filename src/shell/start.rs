@@ -11,7 +11,7 @@ use troupe_platform::{self as platform, LocalClient};
 
 use super::address::Address;
 use super::background;
-use super::protocol::{Assignment, Call, Channel, Greeting, Outcome, Request};
+use super::protocol::{Assignment, Call, Channel, Greeting, Outcome, Request, Settings};
 
 const GREETING_TIMEOUT: Duration = Duration::from_secs(30);
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
@@ -67,7 +67,7 @@ impl StartLock {
     }
 
     /// Starts a server in the working folder, and waits until it listens. The error quotes one that could not start.
-    pub async fn start(&self, address: &Address, settings: Vec<String>) -> Result<Connection> {
+    pub async fn start(&self, address: &Address, settings: Settings) -> Result<Connection> {
         let mut server = spawn(address, settings).context("cannot start the background server")?;
         loop {
             if let Some(connection) = Connection::open(address).await? {
@@ -84,7 +84,7 @@ impl StartLock {
     }
 }
 
-fn spawn(address: &Address, settings: Vec<String>) -> Result<Child> {
+fn spawn(address: &Address, settings: Settings) -> Result<Child> {
     let log = platform::private_file_options().write(true).create(true).truncate(true).open(address.log())?;
     let mut command = Command::new(std::env::current_exe()?);
     command.arg(background::COMMAND);

@@ -124,6 +124,16 @@ fn settings_last_for_the_session_and_are_never_dropped_in_silence() {
     assert_has!(shell.run(&["open", &site::url("/login"), "--allowed-origins", "a.test"]).out, "blocked");
 }
 
+#[test]
+fn a_variable_that_the_first_command_overrode_stays_overridden_and_a_bad_one_does_not_block_a_stop() {
+    let mut shell = Shell::new();
+    shell.troupe = shell.troupe.variable("TROUPE_LOCALE", "en-US");
+    shell.open("", &["--locale", "de-DE"]);
+    assert_eq!(shell.json(&["eval", "navigator.language"])["data"], "de-DE");
+    shell.troupe = shell.troupe.variable("PLAYWRIGHT_MCP_EXTENSION", "1");
+    assert_has!(shell.ok(&["stop"]), "Closed 1 session");
+}
+
 /// Uploads, saves and downloads files, and gets data.
 fn use_files(shell: &Shell, flags: &[&str]) {
     shell.troupe.file("project/in.txt", "uploaded");
@@ -206,14 +216,11 @@ fn an_upgrade_keeps_the_sign_in_and_the_settings_and_trusts_no_old_ref() {
     let mut shell = Shell::new();
     shell.sign_in(&["--viewport-size", "700x500"]);
     shell.program = shell.troupe.path(&format!("upgraded{}", std::env::consts::EXE_SUFFIX));
-    // Another process writes the copy, since one that this process had open could be inherited and so stay busy.
+    // One more byte makes it another build. A file that this process had open could be inherited, and so stay busy.
     #[cfg(unix)]
-    succeed(Command::new("cp").arg(BINARY).arg(&shell.program));
+    succeed(Command::new("sh").args(["-c", r#"cp "$0" "$1" && echo >>"$1""#, BINARY]).arg(&shell.program));
     #[cfg(windows)]
-    fs::copy(BINARY, &shell.program).unwrap();
-    let copy = fs::File::options().read(true).write(cfg!(windows)).open(&shell.program).unwrap();
-    copy.set_modified(std::time::UNIX_EPOCH).unwrap();
-    drop(copy);
+    fs::write(&shell.program, [fs::read(BINARY).unwrap(), vec![0]].concat()).unwrap();
 
     let refused = shell.run(&["click", "e1"]);
     assert_eq!(refused.status, 1);

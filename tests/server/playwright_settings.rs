@@ -163,12 +163,22 @@ fn a_restriction_that_cannot_hold_stops_the_start() {
             "own --proxy-server",
         ),
         (Troupe::new().flags(&["--browser", "webkit", "--block-service-workers"]), "--block-service-workers"),
+        (Troupe::new().flags(&["--url", "http://127.0.0.1:9", "--redact-url-params", "code"]), "--redact-url-params"),
         (allowed.flags(&["--url", "http://127.0.0.1:9"]), "PLAYWRIGHT_MCP_ALLOWED_ORIGINS"),
     ] {
         let (started, output) = finish(&mut troupe.command());
         assert!(!started && output.contains(cause), "{cause}: {output}");
     }
     assert_has!(allowed.stdio().0.fail("browser_navigate", json!({ "url": site::url("/login") })), "--allowed-origins");
+}
+
+#[test]
+fn a_part_of_a_setting_that_loses_goes_with_it() {
+    let proxy = json!({ "server": "a.test:1", "bypass": "*" });
+    let launch = json!({ "proxy": proxy, "channel": "chrome", "args": ["--key=made-up"] });
+    let troupe = with_json(json!({ "browser": { "browserName": "firefox", "launchOptions": launch } }));
+    assert_has!(succeed(troupe.command().arg("config")), "proxy-bypass", "browser = \"firefox\"");
+    assert_lacks!(succeed(troupe.command().args(["config", "--proxy-server", "b.test:1"])), "proxy-bypass", "made-up");
 }
 
 #[test]
@@ -214,6 +224,7 @@ fn a_saved_session_and_its_replies_hold_no_password_and_no_redacted_parameter() 
     let client = troupe.flags(&flags).stdio().0;
     let page = client.go(&format!("{}?Grant=minted&page=2", site::page("<input type=password><textarea></textarea>")));
     assert_has!(page, "Grant=••••••&page=2");
+    client.fail("browser_type", json!({ "target": "e999", "text": "hunter-2-hunter" }));
     client.type_in("input", "hunter-2-hunter");
     client.type_in("textarea", "KEY");
     assert_eq!(client.value("document.querySelector('textarea').value.split('\\n').length"), 2);

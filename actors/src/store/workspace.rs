@@ -197,7 +197,7 @@ fn resolve_links(path: &Path, base: &Path) -> Option<PathBuf> {
 
 /// Copies a file into the folder as `name`. If that name is taken, it tries `2-name`, `3-name` and so on.
 fn copy_under_free_name(mut content: impl Read, folder: &Path, name: &str) -> io::Result<PathBuf> {
-    for count in 1..1000 {
+    for count in 1..u32::MAX {
         let path = if count == 1 { folder.join(name) } else { folder.join(format!("{count}-{name}")) };
         let mut file = match fs::File::create_new(&path) {
             Ok(file) => file,

@@ -126,11 +126,25 @@ pub fn is_source_of(setting: &RawSetting) -> bool {
     setting.source.contains(IN_FILE)
 }
 
+/// In JSON, the hosts to bypass are a part of their proxy, and do not count for another that wins over it.
+pub fn drop_unused_bypass(settings: &mut Vec<RawSetting>) {
+    let proxy = settings.iter().find(|setting| setting.key == "proxy-server").map(|setting| setting.source.clone());
+    settings.retain(|setting| {
+        let is_part_of_proxy = setting.key == "proxy-bypass" && setting.source.contains(&format!(".proxy{IN_FILE}"));
+        !is_part_of_proxy || proxy.as_ref() == Some(&setting.source)
+    });
+}
+
 pub fn read(text: &str, path: &Path, warnings: &mut Vec<String>) -> Result<Vec<RawSetting>> {
     let root: Map<String, Value> =
         serde_json::from_str(text).with_context(|| format!("{} is not valid JSON", path.display()))?;
     let mut entries = Vec::new();
     list_entries(&root, "", path, &mut entries);
+    // A channel of Chromium's does not count for another engine.
+    let has_other_engine = entries.iter().any(|entry| entry.key == "browser.browserName" && entry.value != "chromium");
+    let is_chromium_channel =
+        |entry: &Entry| entry.key == "launch.channel" && !entry.value.to_string().contains("firefox");
+    entries.retain(|entry| !(has_other_engine && is_chromium_channel(entry)));
     // The sort is stable, and puts the keys that are not in the table first.
     entries.sort_by_key(|entry| KEYS.iter().position(|(key, ..)| key.eq_ignore_ascii_case(&entry.key)));
 

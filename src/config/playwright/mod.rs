@@ -18,15 +18,10 @@ const RENAMED_VARIABLES: [(&str, &str); 3] =
     [("secrets-file", "secrets"), ("cdp-headers", "cdp-header"), ("remote-headers", "remote-header")];
 
 /// These settings take something away, so whoever sets them relies on them.
-const RESTRICTIONS: [&str; 7] = [
-    "allowed-origins",
-    "blocked-origins",
-    "block-service-workers",
-    "proxy-server",
-    "redact-url-params",
-    "secret",
-    "secrets",
-];
+const RESTRICTIONS: [&str; 4] = ["block-service-workers", "redact-url-params", "sandbox", "secret"];
+/// So do these. As Troupe's own flags and variables, a bridge has always been able to start with them.
+const TOLERATED_RESTRICTIONS: [&str; 5] =
+    ["allowed-origins", "blocked-origins", "block-private-network", "proxy-server", "secrets"];
 
 const OWN_BROWSER: &str =
     "Troupe has no extension. To stay signed in, use --profile NAME with --headed, or --user-data-dir";
@@ -130,10 +125,22 @@ pub fn variable_settings(variables: &Variables) -> Vec<RawSetting> {
     settings
 }
 
-/// Whether this is a restriction that was set for Playwright MCP.
-pub fn is_restriction(setting: &RawSetting) -> bool {
+/// Whether the start must stop if this setting cannot apply.
+pub fn must_apply(setting: &RawSetting, is_shell: bool) -> bool {
+    let key = setting.key.as_str();
     let is_playwrights = setting.source.to_uppercase().contains(VARIABLE_PREFIX) || json::is_source_of(setting);
-    is_playwrights && RESTRICTIONS.contains(&setting.key.as_str())
+    let is_relied_on = is_playwrights || (is_shell && setting.source == COMMAND_LINE);
+    let is_off = matches!(setting.is_on(), Ok(false));
+    !is_off && (RESTRICTIONS.contains(&key) || (is_relied_on && TOLERATED_RESTRICTIONS.contains(&key)))
+}
+
+/// Whether one of its variables wins even over Troupe's own, which the image sets to looser values.
+pub fn is_strictest(setting: &RawSetting) -> bool {
+    match setting.key.as_str() {
+        "sandbox" => matches!(setting.is_on(), Ok(true)),
+        "host" => ["localhost", "127.0.0.1", "::1"].contains(&setting.value().as_str()),
+        _ => false,
+    }
 }
 
 /// Whether an argument was left behind when only the command of `npx -y @playwright/mcp@latest` was changed.

@@ -22,6 +22,9 @@ use super::{check, own};
 
 /// Windows counts processor time in units of this many nanoseconds.
 const TICK: u128 = 100;
+/// Handles are multiples of four, and a launcher has few of them.
+const HANDLE_STEP: usize = 4;
+const HIGHEST_INHERITED_HANDLE: usize = 8192;
 
 /// A child inherits every inheritable handle, so children are started one at a time, under this lock. Otherwise one
 /// could hold another's pipes open.
@@ -51,6 +54,11 @@ pub fn spawn_helper(mut command: Command) -> io::Result<Child> {
 /// Starts a program that is to outlive this one and its terminal. The program calls [`leave_terminal`].
 pub fn spawn_background(mut command: std::process::Command) -> io::Result<std::process::Child> {
     let _alone = spawning();
+    // A launcher may have passed on further copies of the caller's pipes, which nothing here can name.
+    for number in (HANDLE_STEP..HIGHEST_INHERITED_HANDLE).step_by(HANDLE_STEP) {
+        // SAFETY: The call only looks the handle up, and fails for one that is not valid.
+        unsafe { SetHandleInformation(std::ptr::without_provenance_mut(number), HANDLE_FLAG_INHERIT, 0) };
+    }
     // Launchers such as Node put their children into a job that ends with them. Not every job may be left.
     match command.creation_flags(DETACHED_PROCESS | CREATE_BREAKAWAY_FROM_JOB).spawn() {
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
