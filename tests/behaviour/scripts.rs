@@ -43,6 +43,7 @@ fn scripts_give_what_playwright_gives(page: &Page) {
 
 /// WebKit's driver tells nothing of requests or of the console.
 #[test]
+#[ignore = "scripts/test runs this, unless it is given --quick"]
 fn scripts_give_what_playwright_gives_in_webkit() {
     compare_with_playwright(&Page::on("webkit"), |name| !name.starts_with("network"));
 }

@@ -30,6 +30,18 @@ fn a_killed_server_leaves_no_process_and_the_next_removes_its_folder() {
 }
 
 #[test]
+fn a_script_runs_in_a_process_that_ends_at_its_timeout() {
+    let (client, server) = Troupe::new().stdio();
+    client.go("/login");
+    assert_has!(client.call("browser_run_code", json!({ "code": "page.locator('input').count()" })), "Result: 2");
+    let deep = json!({ "code": "const again = () => again() + 1; again()" });
+    assert_has!(client.fail("browser_run_code", deep), "stack");
+    let before = server.descendants().len();
+    assert_has!(client.fail("browser_run_code", json!({ "code": "for (;;);", "timeout": 500 })), "timeout");
+    eventually("its process ends", || server.descendants().len() <= before);
+}
+
+#[test]
 fn a_killed_browser_comes_back_signed_in() {
     let (client, server) = Troupe::new().flags(&["--profile", "work"]).stdio();
     client.sign_in("ann");

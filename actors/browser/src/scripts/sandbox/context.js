@@ -30,7 +30,8 @@ export class Context {
   async newPage() {
     this._isOpeningTab = true;
     try {
-      return this._pages.get(await this._anyPage()._call({ do: 'openTab' }));
+      const tab = await this._anyPage()._call({ do: 'openTab' });
+      return this._pages.get(tab);
     } finally {
       this._isOpeningTab = false;
     }
