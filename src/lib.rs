@@ -19,6 +19,7 @@ mod call;
 mod cli;
 mod config;
 mod embedding;
+mod flow;
 mod logging;
 mod mcp;
 mod record;

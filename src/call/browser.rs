@@ -15,12 +15,16 @@ use crate::tools::BrowserCommand;
 
 impl<F: Follower> ToolCall<'_, F> {
     pub(super) async fn run(&mut self, command: BrowserCommand) -> Result<Reply, Refusal> {
-        let BrowserCommand { request, wording, test_code, screenshot_name } = command;
+        let BrowserCommand { mut request, wording, test_code, screenshot_name } = command;
+        if let Request::Act(call) = &mut request {
+            call.options.wants_descriptions = self.server.catalog.has_flows;
+        }
         self.record.test_code = test_code;
         self.record.screenshot_name = screenshot_name;
         let action = request.action().filter(|_| self.record.arguments.is_some()).cloned();
         let (conversation, answer) = self.submit(request).await?;
         self.record.add_outcome(action, &answer.outcome, &conversation.renderer);
+        self.log_for_flows(&answer.outcome, &conversation);
         Ok(self.render(conversation, answer, wording, None).await)
     }
 

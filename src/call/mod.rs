@@ -1,8 +1,11 @@
 //! One tool call, from its arguments to its reply and its record, for an MCP client or a program that embeds Troupe.
 
 mod browser;
+mod flow_log;
+mod flows;
 mod handoff;
 mod recording;
+mod replay;
 pub mod resources;
 
 use std::sync::{Arc, OnceLock};
@@ -16,10 +19,11 @@ use troupe_actors::session::{Answer, Pending};
 use troupe_actors::{Refusal, SessionContext, SessionId};
 use troupe_browser::{lock, off_thread_if_large};
 
+use crate::flow::Observed;
 use crate::record::{CallLog, CallOutcome, CallRecord, LARGEST_ARGUMENTS, Subscriber};
 use crate::reply::{Reply, sessions, status};
 use crate::server::{Conversation, Server};
-use crate::tools::{Command, Invocation};
+use crate::tools::{Command, FlowCommand, Invocation};
 
 pub type Events = broadcast::Receiver<Arc<Event>>;
 
@@ -55,6 +59,9 @@ struct ToolCall<'a, F> {
     /// The session that the call went to, as soon as that is known.
     reached: Arc<OnceLock<SessionContext>>,
     record: CallRecord,
+    is_step_of_flow: bool,
+    /// For a flow's step: what followed it, and the content that it brought back.
+    observed: Option<(Observed, String)>,
 }
 
 /// Publishes the call's record when it is dropped, so that a cancelled call has one too.
@@ -84,41 +91,8 @@ impl Server {
         arguments: Value,
         follower: &impl Follower,
     ) -> Option<Reply> {
-        let tool = match self.catalog.find(name) {
-            Ok(tool) => tool.name,
-            Err(advice) => return advice.map(Reply::failure),
-        };
-        // Arguments are never logged: they hold what is typed.
-        tracing::info!(
-            method = "TOOL_CALL",
-            url = tool,
-            owner = caller.owner.name(),
-            sessionId = caller.connection.map(tracing::field::display),
-            "Tool execution started: {tool}",
-        );
-        let size = text_in(&arguments);
-        let mut recorded = Recorded(ToolCall::new(self, caller, follower, tool));
-        let call = &mut recorded.0;
-        call.record.arguments = (size <= LARGEST_ARGUMENTS).then(|| arguments.clone());
-        call.session = arguments["session"].as_str().and_then(|id| id.parse().ok());
-
-        let catalog = self.catalog.clone();
-        let translate = move || catalog.invoke(catalog.find(tool).expect("it has just been found"), arguments);
-        let answered = match off_thread_if_large(size, translate).await {
-            Ok(invocation) => call.execute(invocation).await.map_err(|refusal| sessions::refusal(&refusal)),
-            Err(problem) => Err(self.secrets.mask(problem)),
-        };
-
-        // A call that never went to its session still belongs in that session's timeline.
-        call.find_conversation().await;
-        call.record.outcome = match &answered {
-            Ok(reply) if reply.failed => CallOutcome::Failed,
-            Ok(_) => CallOutcome::Succeeded,
-            Err(_) => CallOutcome::Refused,
-        };
-        let reply = answered.unwrap_or_else(Reply::failure);
-        call.record.reply.clone_from(&reply.text);
-        Some(reply)
+        let (reply, _) = ToolCall::new(self, caller, follower, "").answer(name, arguments).await;
+        reply
     }
 }
 
@@ -133,13 +107,56 @@ impl<'a, F: Follower> ToolCall<'a, F> {
             preface: Vec::new(),
             reached: Arc::default(),
             record: CallRecord::begin(tool, None, caller.connection),
+            is_step_of_flow: false,
+            observed: None,
         }
+    }
+
+    /// Returns the reply if there is such a tool, and what was observed if the call is a flow's step.
+    async fn answer(mut self, name: &str, arguments: Value) -> (Option<Reply>, Option<(Observed, String)>) {
+        let Self { server, caller, .. } = self;
+        let tool = match server.catalog.find(name) {
+            Ok(tool) => tool.name,
+            Err(advice) => return (advice.map(Reply::failure), None),
+        };
+        // Arguments are never logged: they hold what is typed.
+        tracing::info!(
+            method = "TOOL_CALL",
+            url = tool,
+            owner = caller.owner.name(),
+            sessionId = caller.connection.map(tracing::field::display),
+            "Tool execution started: {tool}",
+        );
+        let size = text_in(&arguments);
+        self.record.tool = tool;
+        let mut recorded = Recorded(self);
+        let call = &mut recorded.0;
+        call.record.arguments = (size <= LARGEST_ARGUMENTS).then(|| arguments.clone());
+        call.session = arguments["session"].as_str().and_then(|id| id.parse().ok());
+
+        let catalog = server.catalog.clone();
+        let translate = move || catalog.invoke(catalog.find(tool).expect("it has just been found"), arguments);
+        let answered = match off_thread_if_large(size, translate).await {
+            Ok(invocation) => call.execute(invocation).await.map_err(|refusal| sessions::refusal(&refusal)),
+            Err(problem) => Err(server.secrets.mask(problem)),
+        };
+
+        // A call that never went to its session still belongs in that session's timeline.
+        call.find_conversation().await;
+        call.record.outcome = match &answered {
+            Ok(reply) if reply.failed => CallOutcome::Failed,
+            Ok(_) => CallOutcome::Succeeded,
+            Err(_) => CallOutcome::Refused,
+        };
+        let reply = answered.unwrap_or_else(Reply::failure);
+        call.record.reply.clone_from(&reply.text);
+        (Some(reply), call.observed.take())
     }
 
     async fn execute(&mut self, invocation: Invocation) -> Result<Reply, Refusal> {
         let Invocation { command, session, pool_target, preface } = invocation;
         self.session = session;
-        self.pool_target = pool_target;
+        self.pool_target = pool_target.or(self.pool_target);
         self.preface = preface;
         let Self { server, caller, .. } = *self;
         let text = match command {
@@ -158,10 +175,14 @@ impl<'a, F: Follower> ToolCall<'a, F> {
             Command::Browser(command) if self.lacks_session() && command.may_come_first() => {
                 return self.run_in_new_session(*command).await;
             }
+            Command::Flow(command) if self.lacks_session() && !matches!(command, FlowCommand::Save { .. }) => {
+                return self.manage_flows_in_new_session(command).await;
+            }
             _ if self.lacks_session() => return Ok(Reply::failure(server.catalog.needs_session())),
             Command::Browser(command) => return self.run(*command).await,
             Command::Continue(cursor) => return self.continue_reply(cursor).await,
             Command::Recording(command) => return self.manage_recording(command).await,
+            Command::Flow(command) => return self.manage_flows(command).await,
             Command::Handoff { reason, wait } => return self.hand_off(reason, wait).await,
             Command::CloseSession => {
                 self.find_conversation().await;

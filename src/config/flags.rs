@@ -161,7 +161,7 @@ pub struct Files {
     #[arg(long, value_name = "FILE")]
     pub secrets: Option<PathBuf>,
     /// One of the secrets of a JSON configuration file.
-    #[arg(long, hide = true, value_name = "NAME=VALUE", value_parser = values::secret)]
+    #[arg(long, hide = true, value_name = "NAME=VALUE", value_parser = values::assignment)]
     pub secret: Vec<(String, String)>,
     /// Parameters of addresses whose values no reply shows, such as access_token,code.
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = values::parameter_name)]

@@ -39,7 +39,7 @@ pub use self::resolve::{canonical_key, find_flag};
 use self::sources::{COMMAND_LINE, Scope, Variables};
 pub use self::sources::{normalize_key, read_text};
 pub use self::tools::{Capability, Selection, Vocabulary};
-pub use self::values::{header as parse_header, is_loopback, line as parse_line};
+pub use self::values::{assignment as parse_assignment, header as parse_header, is_loopback, line as parse_line};
 
 /// The most JSON values that one message, or one call's arguments, may hold. No flag changes it.
 pub const MOST_VALUES: usize = 20_000;

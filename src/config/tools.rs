@@ -14,7 +14,7 @@ pub struct Tools {
     /// List only five browser tools, and do the rest through browser_execute_bulk.
     #[arg(long)]
     pub slim: bool,
-    /// Optional groups of tools: vision, pdf, testing, network, storage, config, devtools, query or handoff.
+    /// Optional groups of tools: vision, pdf, testing, network, storage, config, devtools, query, handoff or flows.
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = choice::<Capability>)]
     pub caps: Vec<Capability>,
     /// Playwright MCP's older flag for `--caps vision`.
@@ -66,6 +66,7 @@ pub enum Capability {
     Devtools,
     Query,
     Handoff,
+    Flows,
     /// Playwright MCP's names for tools that are always served here.
     #[value(hide = true, aliases = ["tabs", "install", "core-tabs", "core-install", "core-input", "core-navigation"])]
     Core,

@@ -101,7 +101,7 @@ pub fn header(text: &str) -> Result<(String, String), String> {
     Err("expected NAME: VALUE".into())
 }
 
-pub fn secret(text: &str) -> Result<(String, String), String> {
+pub fn assignment(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.trim().into(), value.into()))
 }

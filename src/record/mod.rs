@@ -1,5 +1,6 @@
 //! One record of every tool call, and the subscribers that keep or use it.
 
+mod flow_test;
 mod log;
 mod recordings;
 mod screenshots;
@@ -20,6 +21,7 @@ use troupe_actors::session::AddToTrace;
 use troupe_browser::actions::{Action, ActionResult, Outcome};
 use troupe_browser::{Element, Note, StoredFile};
 
+pub use self::flow_test::test_of_flow;
 pub use self::log::CallLog;
 pub use self::recordings::Recordings;
 pub use self::screenshots::Screenshots;

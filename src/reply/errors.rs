@@ -73,6 +73,10 @@ impl Renderer {
             Error::NeverShown { text, times } => format!("The page did not show {text:?} after {times} tries."),
             Error::TimedOut { awaited, limit } => format!("{} within {}.", not_come(awaited), seconds(*limit)),
             Error::Threw(exception) => format!("The script threw {}", inert(&self.prose(exception))),
+            Error::Recording { running: true } => "A person is being recorded already.".into(),
+            Error::Recording { running: false } => {
+                "Nobody is being recorded. A recording also ends with its browser.".into()
+            }
             Error::NoSandbox(reason) => format!("The sandbox for scripts did not start: {reason}."),
             Error::ScriptTimedOut { limit, .. } => {
                 format!("The script did not finish within its timeout of {}.", seconds(*limit))

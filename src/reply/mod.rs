@@ -9,6 +9,7 @@ mod context;
 mod data;
 mod documents;
 mod errors;
+pub mod flows;
 mod listings;
 mod lists;
 mod notes;

@@ -124,6 +124,9 @@ impl Renderer {
             | Result::Nothing => Worded::default(),
             // Only a script asks for these, and gets them itself.
             Result::Survey(_) | Result::EvaluateOn(_) | Result::Key(()) => Worded::default(),
+            // A flow's reply tells of these.
+            Result::Recognize(_) | Result::StopWatchingPerson(_) => Worded::default(),
+            Result::WatchPerson(()) => sentence("Recording. Let the person act, and then call browser_stop_recording."),
         }
     }
 

@@ -7,14 +7,16 @@ use std::sync::{Arc, Mutex};
 use troupe_actors::{SessionContext, SessionId};
 use troupe_browser::lock;
 
+use crate::flow::FlowLog;
 use crate::record::{SessionLog, SessionSubscribers};
 use crate::reply::{Leftovers, Renderer};
 
 pub struct Conversation {
     pub session: SessionContext,
     pub renderer: Renderer,
-    /// Calls of one session can end on different threads. Neither lock is held across an `await`.
+    /// Calls of one session can end on different threads. No lock is held across an `await`.
     pub leftovers: Mutex<Leftovers>,
+    pub flow_log: Mutex<FlowLog>,
     pub subscribers: Mutex<SessionSubscribers>,
 }
 
@@ -49,6 +51,7 @@ impl Conversations {
             session: session.clone(),
             renderer,
             leftovers: Mutex::default(),
+            flow_log: Mutex::default(),
             subscribers: Mutex::new(SessionSubscribers { log, ..SessionSubscribers::default() }),
         });
         if !has_ended {

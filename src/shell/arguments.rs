@@ -36,6 +36,7 @@ const EXAMPLES: &[&str] = &[
     "evaluate '() => document.title' --json",
     r#"run-code "await page.getByText('Next').click(); return page.url()""#,
     "run-code --filename steps.js",
+    r#"flow save --filename login.yaml --values '{"user": "ann"}'"#,
     "tabs new --url example.com",
     "resize 390 844",
     "emulate-media --color-scheme dark",

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, Command, value_parser};
 
 use super::arguments;
+use crate::config::parse_assignment;
 use crate::tools::Signature;
 
 pub const CLOSE: &str = "browser_close";
@@ -23,7 +24,8 @@ pub const ALIASES: [(&str, &str); 10] = [
     ("wait", "wait-for"),
 ];
 
-const BUILTINS: [(&str, Builtin); 4] = [
+const BUILTINS: [(&str, Builtin); 5] = [
+    ("run", Builtin::Run),
     ("stop", Builtin::Stop),
     ("skill", Builtin::Skill),
     ("completions", Builtin::Completions),
@@ -32,6 +34,7 @@ const BUILTINS: [(&str, Builtin); 4] = [
 
 #[derive(Clone, Copy)]
 pub enum Builtin {
+    Run,
     Stop,
     Skill,
     Completions,
@@ -88,6 +91,21 @@ pub fn shared_flags() -> [Arg; 2] {
 impl Builtin {
     fn command(self) -> Command {
         match self {
+            Self::Run => {
+                let file = Arg::new("file")
+                    .value_name("FILE")
+                    .required(true)
+                    .help("A flow in the working folder, or in --workspace");
+                let set = Arg::new("set")
+                    .long("set")
+                    .value_name("NAME=VALUE")
+                    .action(ArgAction::Append)
+                    .value_parser(parse_assignment);
+                let [_, json] = shared_flags();
+                let command = Command::new("run").about("Replay a flow in a browser of its own, which then closes");
+                let command = command.args([file, set.help("A parameter's value. May be repeated"), json]);
+                command.after_help("Example:\n  troupe run checkout.yaml --set user=bob")
+            }
             Self::Stop => Command::new("stop").about("End every session of the shell, in all folders"),
             Self::Skill => {
                 let install =

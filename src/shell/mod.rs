@@ -11,6 +11,7 @@ mod client;
 mod commands;
 mod help;
 mod protocol;
+mod run_flow;
 pub mod skill;
 mod start;
 mod words;
@@ -47,6 +48,7 @@ pub fn run(invocation: Invocation) -> Result<ExitCode> {
         Kind::Builtin(Builtin::Help) => return help::print(matches.get_one::<String>("command")),
         Kind::Builtin(Builtin::Completions) => return help::print_completions(&matches),
         Kind::Builtin(Builtin::Skill) => Outcome::success(skill::print_or_install(matches.get_one("install"))?),
+        Kind::Builtin(Builtin::Run) => run_flow::run(as_shell(settings), &matches)?,
         Kind::Builtin(Builtin::Stop) => block_on(client::stop_all(&Config::load_data_dir(as_shell(settings))?))?,
         Kind::Tool(signature) => {
             let missing = |problem| command.error(ErrorKind::MissingRequiredArgument, problem).exit();

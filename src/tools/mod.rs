@@ -16,7 +16,8 @@ use troupe_actors::session::Request;
 use troupe_browser::Navigation;
 use troupe_browser::actions::{Action, Tabs};
 
-pub use self::catalog::{Catalog, Signature, shell_capabilities};
+pub use self::browser::{FlowCommand, FlowSource, step_tool};
+pub use self::catalog::{Catalog, Role, Signature, shell_capabilities};
 pub use self::playwright::{RecordingCommand, RecordingOptions, literal as js_literal};
 use crate::config::{Capability, Selection, Vocabulary};
 use crate::reply::Wording;
@@ -59,6 +60,7 @@ pub enum Command {
     /// The next part of an earlier reply, by its cursor.
     Continue(String),
     Recording(RecordingCommand),
+    Flow(FlowCommand),
     NewSession,
     ListSessions,
     CloseSession,

@@ -30,6 +30,7 @@ fn arguments(page: &Page, row: &str) -> Value {
         "execute_bulk" => json!({ "commands": [{ "tool": "browser_snapshot" }] }),
         "take_screenshot with fullPage" => json!({ "fullPage": true }),
         "evaluate" => json!({ "function": "1" }),
+        "run_code" => json!({ "code": "return page.title()" }),
         "network_request" => json!({ "index": 1 }),
         "tabs" | "session" => json!({ "action": "list" }),
         "tabs with isolatedContext" => {

@@ -3,9 +3,13 @@
 import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
 
-export function launch() {
+export function launchOptions() {
   const executablePath = execFileSync('sh', ['-c', 'command -v chromium-headless-shell || command -v chromium'], {
     encoding: 'utf8',
   }).trim();
-  return chromium.launch({ executablePath, args: ['--disable-background-networking'] });
+  return { executablePath, args: ['--disable-background-networking'] };
+}
+
+export function launch() {
+  return chromium.launch(launchOptions());
 }

@@ -5,10 +5,10 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use crate::support::*;
 
-struct Person(Child, BufReader<ChildStdout>, #[expect(dead_code, reason = "it keeps the home folder")] Troupe);
+pub struct Person(Child, BufReader<ChildStdout>, #[expect(dead_code, reason = "it keeps the home folder")] Troupe);
 
 impl Person {
-    fn at(url: &str) -> Self {
+    pub fn at(url: &str) -> Self {
         let home = Troupe::new();
         let mut child = home
             .around("node")
@@ -25,7 +25,7 @@ impl Person {
 
     /// Statements with `page`, `see(text)`, `press(name)` and `point(x, y)`, each awaited. Gives the last one's value.
     #[track_caller]
-    fn does(&mut self, script: &str) -> String {
+    pub fn does(&mut self, script: &str) -> String {
         writeln!(self.0.stdin.as_ref().unwrap(), "{}", json!(script.split(" ; ").collect::<Vec<_>>())).unwrap();
         let mut line = String::new();
         self.1.read_line(&mut line).unwrap();

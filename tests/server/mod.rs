@@ -13,6 +13,7 @@ mod dotenv;
 mod downloads;
 mod embedding;
 mod events;
+mod flows;
 mod identity;
 mod imported_state;
 mod indexeddb;

@@ -47,7 +47,7 @@ fn bad_arguments_are_named_and_start_no_browser() {
         ("browser_wait_for", json!({ "time": 5000 }), "time must be from 0 to 300 seconds"),
         ("browser_snapshot", json!({ "session": "mine" }), "session mine is not"),
         ("browser_snapshot", json!([1]), "must be an object"),
-        ("browser_run_code_unsafe", json!({ "code": "1" }), "browser_execute_bulk"),
+        ("browser_run_code", json!({}), "give code or filename"),
     ] {
         assert_has!(client.fail(tool, arguments), words);
     }

@@ -127,6 +127,10 @@ pub enum Error {
     Threw(PageText),
     /// The process for a script could not be started, for this reason.
     NoSandbox(String),
+    /// A person is being recorded already, or is not being recorded.
+    Recording {
+        running: bool,
+    },
     ScriptTimedOut {
         limit: Duration,
         stopped: bool,

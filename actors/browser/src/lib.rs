@@ -43,15 +43,15 @@ pub use handle::{BrowserHandle, Gesture, TabSummary};
 pub use journal::{AnsweredBy, Level, Problem, ProblemKind};
 pub use json::{Outline, decode as decode_json};
 pub use model::{
-    Ability, Button, Cookie, Device, Dialog, Element, EngineKind, FieldValue, ImageFormat, Point, Presence, SameSite,
-    ScreencastFrame, Size,
+    Ability, Button, Cookie, Description, Device, Dialog, Element, EngineKind, FieldValue, ImageFormat, Point,
+    Presence, SameSite, ScreencastFrame, Size,
 };
 #[cfg(fuzzing)]
 pub use network::fuzzing;
 pub use network::routes::{Glob, Route};
 pub use network::{Bypass, Network, OriginPattern, Policy, Proxies, Proxy};
 pub use offload::{off_thread, off_thread_if_large};
-pub use page::{Coverage, Monitor, RowsEnd, RowsRead, SearchedList};
+pub use page::{Coverage, Monitor, PersonDid, RowsEnd, RowsRead, SearchedList};
 pub use page::{
     DialogPolicy, Effects, Emulation, Heading, Note, PageChanges, PageView, ResolvedTarget, SessionState, Snapshot,
     SnapshotRest, Title,

@@ -20,6 +20,8 @@ pub enum Request {
     /// Says whether later outcomes, in all of the session's browsers, should give a Playwright locator for each target.
     /// The registry applies it, and the actor only answers it in its turn.
     WantLocators(bool),
+    /// Does nothing but wait for its turn.
+    Wait,
     Fetch(HttpRequest),
     /// Ends the browser. The session stays, and its next action starts another.
     Close,

@@ -197,7 +197,7 @@ impl Worker {
                 self.apply_overrides(overrides).await;
                 self.act_or_abandon(call, stage).await?
             }
-            Request::WantLocators(_) => Ok(ActionResult::Nothing).into(),
+            Request::WantLocators(_) | Request::Wait => Ok(ActionResult::Nothing).into(),
             Request::Fetch(request) => {
                 let settings = &self.services.layout.instance(self.pool_target).settings;
                 request.send(settings).await.map(SessionResult::Fetched).into()

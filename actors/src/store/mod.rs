@@ -45,7 +45,7 @@ fn partial_prefix(path: &Path) -> String {
 }
 
 /// Replaces a file whole or not at all, and durably. Only its owner can read it.
-fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut file = tempfile::Builder::new().prefix(&partial_prefix(path)).tempfile_in(folder)?;
     file.write_all(bytes)?;

@@ -94,8 +94,8 @@ impl ProfileName {
     }
 }
 
-/// Names the folder of an owner's profiles. Capitals are escaped too, since some file systems ignore case.
-fn owner_folder(owner: &Owner) -> String {
+/// Names the folder of an owner's profiles, or flows. Capitals are escaped too, since some file systems ignore case.
+pub fn owner_folder(owner: &Owner) -> String {
     let Some(name) = owner.name() else { return "anonymous".into() };
     let mut escaped = String::new();
     for byte in name.bytes() {

@@ -4,6 +4,7 @@ mod bulk;
 mod code;
 mod devtools;
 mod files;
+mod flows;
 mod forms;
 mod inspect;
 mod keyboard;
@@ -18,6 +19,7 @@ mod testing;
 mod vision;
 
 pub use self::bulk::step_tool;
+pub use self::flows::{FlowCommand, FlowSource};
 
 use troupe_browser::Selector;
 
@@ -79,8 +81,9 @@ pub(super) fn tools() -> Vec<(Need, Vec<Definition>)> {
         (Capability::Network, network::tools()),
         (Capability::Storage, storage::tools()),
         (Capability::Config, vec![tool::<session::GetConfig>()]),
-        (Capability::Devtools, devtools::tools()),
+        (Capability::Devtools, [devtools::tools(), flows::recording_tools()].concat()),
         (Capability::Handoff, vec![tool::<session::Handoff>()]),
+        (Capability::Flows, flows::tools()),
     ];
     let groups = groups.into_iter().map(|(capability, tools)| (Need::Capability(capability), tools));
     [(Need::Vocabulary(Vocabulary::Browser), core)]
@@ -107,7 +110,7 @@ pub fn left_out(name: &str) -> Option<String> {
         "resume" | "annotate" => {
             "Troupe has no debugger. browser_start_tracing (--caps devtools) records what happens."
         }
-        other if other.contains("video") || other.ends_with("_recording") => {
+        other if other.contains("video") => {
             "Troupe records no video. browser_start_tracing (--caps devtools) records each step with a picture."
         }
         _ => return None,

@@ -2,6 +2,7 @@
 
 mod invoke;
 mod signature;
+mod steps;
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use serde_json::{Map, Value, json};
 use troupe_actors::pool::Layout;
 
 pub use self::signature::{Signature, shell_capabilities};
+pub use self::steps::Role;
 use super::query::Options;
 use super::{
     Capability, Command, Effect, Extra, Selection, Tool, Vocabulary, arguments, browser, playwright, schema, simple,
@@ -109,6 +111,8 @@ pub struct Catalog {
     absent: Vec<(&'static str, Need)>,
     queries: bool,
     slim: bool,
+    /// Sessions keep their calls as steps.
+    pub has_flows: bool,
     pub(super) snapshot_boxes: bool,
     vocabularies: Vec<Vocabulary>,
     pub(super) layout: Arc<Layout>,
@@ -124,21 +128,24 @@ impl Catalog {
         groups.push((Need::Vocabulary(Vocabulary::Playwright), playwright::tools()));
         groups.push((Need::Vocabulary(Vocabulary::Simple), simple::tools()));
 
-        let mut entries = Vec::new();
+        let mut entries: Vec<Entry> = Vec::new();
         let mut absent = Vec::new();
-        for (need, tools) in groups {
+        for (need, mut tools) in groups {
             let is_met = match need {
                 Need::Vocabulary(needed) => vocabularies.contains(&needed) || (slim && needed == Vocabulary::Browser),
                 Need::Capability(needed) => capabilities.contains(&needed),
                 Need::Pools => layout.is_named,
             };
+            // A tool may belong to two capabilities.
+            tools.retain(|(name, _)| entries.iter().all(|entry| entry.name != *name));
             if is_met {
                 entries.extend(tools.iter().map(|(_, entry)| entry().with_extras(queries, &layout)));
             } else {
                 absent.extend(tools.iter().map(|(name, _)| (*name, need)));
             }
         }
-        Self { entries, absent, queries, slim, snapshot_boxes, vocabularies: vocabularies.into(), layout }
+        let has_flows = capabilities.contains(&Capability::Flows);
+        Self { entries, absent, queries, slim, has_flows, snapshot_boxes, vocabularies: vocabularies.into(), layout }
     }
 
     pub fn instructions<'s>(&self, secrets: impl Iterator<Item = &'s str>) -> String {

@@ -1,5 +1,7 @@
 //! The `browser` tools as a shell sees them, without a server: their names, and each one's arguments.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::{Definition, Extra, Need, browser};
@@ -22,7 +24,8 @@ pub fn shell_capabilities() -> impl Iterator<Item = Capability> {
 
 fn definitions() -> impl Iterator<Item = Definition> {
     let groups = browser::tools().into_iter().filter(|(need, _)| !matches!(need, Need::Pools));
-    groups.flat_map(|(_, definitions)| definitions)
+    let mut seen = HashSet::new();
+    groups.flat_map(|(_, definitions)| definitions).filter(move |(name, _)| seen.insert(*name))
 }
 
 impl Signature {

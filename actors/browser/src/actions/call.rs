@@ -32,6 +32,8 @@ pub struct CallOptions {
     pub save: Option<SaveAs>,
     /// Each target is reported with a Playwright locator, because a test is being recorded.
     pub wants_locators: bool,
+    /// Each target is reported with a description, from which a flow could find it again.
+    pub wants_descriptions: bool,
     pub monitor: Monitor,
 }
 

@@ -35,6 +35,7 @@ mod pointer;
 mod query;
 mod read;
 mod read_back;
+mod recognize;
 mod records;
 mod routing;
 mod run;
@@ -55,6 +56,7 @@ mod tabs;
 mod typing;
 mod verify;
 mod wait;
+mod watch_person;
 mod widgets;
 
 use std::time::Duration;
@@ -66,8 +68,9 @@ pub use self::code::{CodeSource, LONGEST_CODE, Ran, RunCode, ScriptFailure};
 pub use self::documents::{FileReading, PdfSummary};
 use self::partial::{Partial, Progress};
 pub use self::place::Place;
+pub use self::recognize::Recognized;
 pub(crate) use self::run::{run, run_unseen};
-pub use self::script_forms::standalone as standalone_script;
+pub use self::script_forms::{standalone as standalone_script, standalone_body};
 pub use self::select_text::{SelectText, SelectedText};
 pub use self::survey::{EvaluateOn, KeyEvent, Survey, Which};
 pub use self::{bulk::*, call::*, dialog::*, display::*, drag::*, evaluate::*, expect::*, extract::*, files::*};
@@ -78,8 +81,8 @@ use crate::engine::{Media, Navigation};
 use crate::error::{Error, Result};
 use crate::files::StoredFile;
 use crate::handle::TabSummary;
-use crate::model::{Element, Size};
-use crate::page::{Page, Snapshot};
+use crate::model::{Description, Element, Size};
+use crate::page::{Page, PersonDid, Snapshot};
 use crate::query::Slice;
 use crate::selector::Selector;
 use crate::text::{LARGEST_RESULT, PageText};
@@ -182,6 +185,9 @@ actions! {
         StopTrace(()) -> StoredFile = marks::stop_trace;
         Survey(Survey) -> PageText = survey::survey;
         Key(KeyEvent) -> () = survey::send_key_event;
+        Recognize(Box<Description>) -> Recognized = recognize::recognize;
+        WatchPerson(()) -> () = watch_person::start;
+        StopWatchingPerson(()) -> Vec<PersonDid> = watch_person::stop;
         RunCode(RunCode) -> Ran = code::run_code;
         Bulk(Bulk) -> Steps = bulk::bulk;
     }
@@ -216,6 +222,7 @@ impl Action {
                 | Self::Requests(_)
                 | Self::Request(_)
                 | Self::Survey(_)
+                | Self::Recognize(_)
                 | Self::RunCode(_)
                 | Self::Bulk(_)
         )

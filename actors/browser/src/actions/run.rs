@@ -42,6 +42,7 @@ fn apply_options(page: &mut Page, options: &CallOptions) {
     page.dialogs = options.dialogs;
     page.monitor = options.monitor.clone();
     page.report.wants_locators = options.wants_locators;
+    page.report.wants_descriptions = options.wants_descriptions;
     page.report.has_baseline = options.view == ViewPolicy::Never;
     if let Some(timeout) = options.timeout_action {
         Arc::make_mut(&mut page.settings).timeout_action = timeout;

@@ -49,10 +49,19 @@ fn readings(script: &str) -> Vec<String> {
     readings
 }
 
+static FUNCTION: LazyLock<Regex> =
+    LazyLock::new(|| after_comments(r"(?:async\s*)?(?:function\s*\(|(?:\([^()]*\)|[\w$]+)\s*=>)"));
+
+/// A Playwright script as an expression that runs it, where `page` is in scope.
+pub fn standalone_body(script: &str) -> String {
+    match bare(script) {
+        script if FUNCTION.is_match(script) => format!("({script}\n)(page)"),
+        script => format!("(async () => {{{script}\n}})()"),
+    }
+}
+
 /// The script in a form that has its effect under a plain `eval`.
 pub fn standalone(script: &str) -> String {
-    static FUNCTION: LazyLock<Regex> =
-        LazyLock::new(|| after_comments(r"(?:async\s*)?(?:function\s*\(|(?:\([^()]*\)|[\w$]+)\s*=>)"));
     match bare(script) {
         script if FUNCTION.is_match(script) => format!("({script}\n)()"),
         script if may_need_a_function(script) && !script.starts_with('(') => format!("(async () => {{{script}\n}})()"),

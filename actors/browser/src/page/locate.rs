@@ -27,6 +27,7 @@ operations! {
     awaitChange: AwaitChange { ms: u64 } -> NoReply;
     /// Writes a Playwright locator for the element, within its frame.
     locatorOf: LocatorOf { target: u64, test_id_attribute: String } -> String;
+    describeForFlow: DescribeForFlow { target: u64, test_id_attribute: String } -> PageText;
 }
 
 #[derive(Default, Deserialize)]
@@ -159,15 +160,27 @@ impl Page<'_> {
         Ok(parts.join(".contentFrame().").into())
     }
 
+    /// The element's `Description`, in JSON.
+    pub async fn description_of(&self, frame: &Frame, target: u64) -> Result<PageText> {
+        self.script
+            .call(frame, DescribeForFlow { target, test_id_attribute: self.settings.test_id_attribute.clone() })
+            .await
+    }
+
     /// The locator is written before the action, which may remove or rename the element.
-    async fn report_target(&mut self, selector: &Selector, located: &Located) {
+    pub async fn report_target(&mut self, selector: &Selector, located: &Located) {
+        let is_in_script = selector.is_strict;
         let selector = selector.to_string();
         let targets = &self.report.targets;
         if targets.len() >= MOST_TARGETS_REPORTED || targets.iter().any(|target| target.selector == selector) {
             return;
         }
         let locator = if self.report.wants_locators { self.locator_of(located).await.ok() } else { None };
-        self.report.targets.push(ResolvedTarget { selector, element: located.element.clone(), locator });
+        let mut description = None;
+        if self.report.wants_descriptions && !is_in_script {
+            description = self.description_of(located.frame(), located.number()).await.ok();
+        }
+        self.report.targets.push(ResolvedTarget { selector, element: located.element.clone(), locator, description });
     }
 
     async fn with_suggestions(&self, mut error: Error, selector: &Selector) -> Error {

@@ -15,6 +15,7 @@ pub(crate) struct Report {
     pub notes: Vec<Note>,
     pub targets: Vec<ResolvedTarget>,
     pub wants_locators: bool,
+    pub wants_descriptions: bool,
     /// What the reply should show of the page once the action has succeeded.
     pub show: Show,
     /// The action has steps left, which a dialog would cut off.
@@ -66,6 +67,8 @@ pub struct ResolvedTarget {
     pub element: Element,
     /// A Playwright locator for the element, if the call asked for those.
     pub locator: Option<PageText>,
+    /// The element's `Description` in JSON, if the call asked for those.
+    pub description: Option<PageText>,
 }
 
 /// What an action did that no line of a snapshot shows.

@@ -31,6 +31,7 @@ pub(crate) struct BrowserState {
     /// The URI or address of the PDF that came of that action, in place of a page.
     pub opened_pdf: Option<String>,
     pub unfinished: Option<Unfinished>,
+    pub recorder: Option<super::PersonRecorder>,
     /// Where the mouse is.
     pub pointer: Point,
     /// The names of the isolated contexts. A context stays when its tabs have closed.

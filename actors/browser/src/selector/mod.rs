@@ -130,6 +130,10 @@ impl Selector {
         deepest
     }
 
+    pub fn is_ref(&self) -> bool {
+        self.as_ref_number().is_some()
+    }
+
     pub(crate) fn as_ref_number(&self) -> Option<u64> {
         if let [Step::Ref(number)] = self.steps[..] { Some(number) } else { None }
     }

@@ -62,7 +62,7 @@ export function applyStepOrFault(step, scopes) {
  * A hidden twin, such as the mobile copy of a menu, makes nothing ambiguous. Nor does a twin behind a modal.
  * @param {Element[]} elements
  */
-function withoutUnusableTwins(elements) {
+export function withoutUnusableTwins(elements) {
   let kept = preferring(elements, isVisible);
   kept = preferring(kept, (element) => !isInert(element));
   kept = preferring(kept, (element) => !isPutAway(element));

@@ -8,6 +8,7 @@ export interface Operations {
   aimThrough: (request: { frame: number; point: { x: number; y: number; }; scrolled: boolean; }) => Reply<{ point: { x: number; y: number; }; scrolled: boolean; }>;
   awaitChange: (request: { ms: number; }) => Reply<any>;
   awaitFiles: (request: { ms: number; }) => Reply<any>;
+  awaitPersonSteps: (request: { ms: number; testIdAttribute: string; isLast: boolean; }) => Reply<string>;
   begin: (request: { }) => Reply<any>;
   beginScript: (request: { targets: Array<number>; }) => Reply<any>;
   beginUpload: (request: { target: number; }) => Reply<any>;
@@ -20,6 +21,7 @@ export interface Operations {
   closeSearchOfList: (request: { found: string | null; }) => Reply<any>;
   compareChoices: (request: { target: number; wanted: Array<string>; }) => Reply<{ surplus?: { label: string; remover: number; } | null | undefined; lacking: boolean; multiple: boolean; }>;
   continueView: (request: { view: string; index: number; chars: number; }) => Reply<{ index: number; lines: Array<{ depth?: number; role?: string; name?: string; states?: Array<"checked" | "pressed" | "expanded" | "collapsed" | "selected" | "current" | "disabled" | "readonly" | "required" | "draggable" | "inert" | "scrollable" | "scrolledToEnd" | { type: string; } | { range: [string, string]; } | "mixed" | { invalid: string | null | undefined; } | { placeholder: string; } | { level: number; } | { sorted: string; } | { selection: string; } | "partlyShown" | { rendered: { shown: number; total: number; noun: string; isEstimate: boolean; }; } | { renderedRange: { first: number; last: number; }; }>; ref?: number | null | undefined; url?: string | null | undefined; box?: string | null | undefined; restless?: boolean; text?: string | null | undefined; cells?: Array<Array<string | any>> | null | undefined; options?: { shown: Array<string>; more: number; } | null | undefined; cover?: { role: string; name: string; } | null | undefined; frame?: boolean; parent?: boolean; }>; view?: string | null | undefined; progress: number; }>;
+  describeForFlow: (request: { target: number; testIdAttribute: string; }) => Reply<string>;
   dragCourse: (request: { from: { x: number; y: number; }; dropsHere: boolean; }) => Reply<{ heading: { x: number; y: number; }; direction: { x: number; y: number; }; }>;
   dragProgress: (request: { source: number | null; }) => Reply<{ native: boolean; dropped: boolean; reacted: boolean; listens: boolean; } | null | undefined>;
   dropFocus: (request: { }) => Reply<any>;
@@ -86,6 +88,7 @@ export interface Operations {
   readRecords: (request: { ms: number; most: number; }) => Reply<{ columns: Array<{ id: string; name: string; }>; rows: Array<{ cells: Array<[number, string]>; isFooter: boolean; }>; isDone: boolean; }>;
   readSegments: (request: { target: number; text: string; }) => Reply<{ entered: boolean; shown: string; }>;
   readThumb: (request: { target: number; scale: "number" | "figure" | "label"; }) => Reply<{ position?: number | null | undefined; shown: string; }>;
+  recognize: (request: { description: { role: string; name?: string; within?: string | null; under?: string | null; near?: string | null; section?: string | null; testId?: string | null; field?: string | null; exact?: boolean; hidden?: boolean; password?: boolean; }; testIdAttribute: string; }) => Reply<{ found?: { role: string; name: string; ref: number; within?: string | null | undefined; } | null | undefined; isRenamed?: boolean; hasMoved?: boolean; doubtful?: Array<{ role: string; name: string; ref: number; within?: string | null | undefined; }>; }>;
   sawKey: (request: { }) => Reply<boolean>;
   scrollPercent: (request: { }) => Reply<number | null | undefined>;
   scrollRegion: (request: { target: number | null; direction: "up" | "down" | "left" | "right" | "top" | "bottom"; pages: number; }) => Reply<{ region?: { role: string; name: string; ref: number; within?: string | null | undefined; } | null | undefined; movement: "moved" | "none" | "byWheel" | "impossible"; }>;

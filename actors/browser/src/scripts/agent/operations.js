@@ -5,6 +5,7 @@ import { aim } from './aim.js';
 import { aimThrough } from './aim.js';
 import { awaitChange } from './brief-operations.js';
 import { awaitFiles } from './uploads.js';
+import { awaitPersonSteps } from './person-steps.js';
 import { begin } from './settle.js';
 import { beginScript } from './brief-operations.js';
 import { beginUpload } from './uploads.js';
@@ -17,6 +18,7 @@ import { closeRecords } from './records.js';
 import { closeSearchOfList } from './list-search.js';
 import { compareChoices } from './choices.js';
 import { continueView } from './views.js';
+import { describeForFlow } from './recognize.js';
 import { dragCourse } from './drop-point.js';
 import { dragProgress } from './drag.js';
 import { dropFocus } from './dismiss.js';
@@ -83,6 +85,7 @@ import { readProperty } from './strict.js';
 import { readRecords } from './records.js';
 import { readSegments } from './segments.js';
 import { readThumb } from './sliders.js';
+import { recognize } from './recognize.js';
 import { sawKey } from './settle.js';
 import { scrollPercent } from './scroll.js';
 import { scrollRegion } from './scroll.js';
@@ -117,6 +120,7 @@ export const OPERATIONS = {
   aimThrough,
   awaitChange,
   awaitFiles,
+  awaitPersonSteps,
   begin,
   beginScript,
   beginUpload,
@@ -129,6 +133,7 @@ export const OPERATIONS = {
   closeSearchOfList,
   compareChoices,
   continueView,
+  describeForFlow,
   dragCourse,
   dragProgress,
   dropFocus,
@@ -195,6 +200,7 @@ export const OPERATIONS = {
   readRecords,
   readSegments,
   readThumb,
+  recognize,
   sawKey,
   scrollPercent,
   scrollRegion,

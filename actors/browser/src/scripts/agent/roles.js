@@ -4,7 +4,7 @@ import { childrenOf, closest, hasListener } from './dom.js';
 import { doc, dom } from './unshadowed.js';
 
 /** @param {string} list */
-function setOfWords(list) {
+export function setOfWords(list) {
   return new Set(list.split(' '));
 }
 
