@@ -1,5 +1,5 @@
 // The benchmark. Tables go to stdout as Markdown, and progress to stderr.
-// Usage: bench/run [--chart FILE] [race] [sessions] [streams] [neighbours] [inputs]
+// Usage: bench/run [--chart FILE] [race] [sessions] [streams] [neighbours] [inputs] [scripts]
 
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -14,6 +14,7 @@ import { CHROMIUM, PEERS } from './lib/contenders.js';
 import { TROUPE } from './lib/server.js';
 import { startSite } from './lib/site.js';
 import { race } from './race.js';
+import { scripts } from './scripts.js';
 
 const { values, positionals } = parseArgs({ options: { chart: { type: 'string' } }, allowPositionals: true });
 
@@ -27,6 +28,7 @@ const PARTS = {
   streams,
   neighbours,
   inputs,
+  scripts,
 };
 
 const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
