@@ -9,7 +9,9 @@ import { parseArgs } from 'node:util';
 import { OTHERS, troupe } from '../../bench/lib/contenders.js';
 import { Server, TROUPE, freePort, newHome } from '../../bench/lib/server.js';
 import { Agent } from './lib/agent.js';
+import { checking } from './lib/check.js';
 import { Oracle } from './lib/oracle.js';
+import { Recorder, playbackOf, replay } from './lib/replay.js';
 
 const USAGE = `scripts/test-apps [OPTIONS] [WORDS...]
 Runs the tasks whose names hold any of the words, or all of them.
@@ -17,6 +19,7 @@ Runs the tasks whose names hold any of the words, or all of them.
   --busy            keep every core busy meanwhile
   --oracle          after each action, compare the snapshot with Chromium's accessibility tree
   --peer            use Playwright MCP instead of Troupe
+  --replay          save each task as a flow, and replay it with other values in a second installation
   --serve           only start the applications, to try them by hand`;
 const APPLICATIONS = ['gitea', 'mediawiki', 'wordpress', 'jupyter', 'streamlit', 'gallery'];
 /** WordPress's editor, for one, asks its makers' site for pictures. */
@@ -26,7 +29,7 @@ const TRANSCRIPTS = join(import.meta.dirname, '../../.tools/apps/transcripts');
 const flag = { type: 'boolean' };
 const { values: options, positionals: words } = parseArgs({
   allowPositionals: true,
-  options: { browser: { type: 'string' }, busy: flag, help: flag, oracle: flag, peer: flag, serve: flag },
+  options: { browser: { type: 'string' }, busy: flag, help: flag, oracle: flag, peer: flag, replay: flag, serve: flag },
 });
 
 function keepCoresBusy() {
@@ -48,22 +51,62 @@ function printRow(verdict, { calls, wasted, bytes, ms }, name) {
 }
 
 /** Each task has a server and a browser of its own. */
-async function runTask(name, task, application) {
-  const oracle = options.oracle ? await Oracle.create() : undefined;
-  const server = new Server([...serverCommand(oracle), ...ONLY_LOOPBACK]);
-  const client = await server.stdioClient();
-  const afterEachAction = oracle && (() => oracle.check(client));
-  const agent = new Agent(client, { reportsChanges: !options.peer, afterEachAction });
-  const began = Date.now();
-  const failure = await task(agent, { ...application, workspace: server.home }).catch((error) => error);
-  const result = { failed: !!failure, calls: agent.calls, wasted: agent.wasted, bytes: agent.bytes };
-  result.ms = Date.now() - began;
-  await server.stop();
+async function withServer(command, application, work) {
+  const server = new Server([...command, ...ONLY_LOOPBACK]);
+  try {
+    return await work(await server.stdioClient(), { ...application, workspace: server.home });
+  } finally {
+    await server.stop();
+  }
+}
 
-  writeFileSync(join(TRANSCRIPTS, `${name.replace(/\W+/g, '-')}.txt`), `${agent.transcript.join('\n\n')}\n`);
-  printRow(failure ? 'FAIL' : 'ok', result, name);
+/** Adds to `run` what the task cost, and its transcript. */
+async function doTask(task, [installation], run) {
+  const oracle = options.oracle ? await Oracle.create() : undefined;
+  await withServer(serverCommand(oracle), installation, async (client, application) => {
+    const afterEachAction = oracle && (() => oracle.check(client));
+    const agent = new Agent(client, { reportsChanges: !options.peer, afterEachAction });
+    const began = Date.now();
+    await task(agent, application).finally(() => {
+      const { calls, wasted, bytes, transcript } = agent;
+      Object.assign(run, { calls, wasted, bytes, transcript, ms: Date.now() - began });
+    });
+  });
+}
+
+/** Adds to `run` what the replay cost, the flow, and the replay's reply. */
+async function recordAndReplay(task, [first, second], run) {
+  const command = [...serverCommand(), '--caps', 'flows'];
+  Object.assign(checking, { isOn: false, before: undefined });
+  const [recorder, flow] = await withServer(command, first, async (client, application) => {
+    const recording = new Recorder(client);
+    await task(new Agent(recording, { reportsChanges: true }), application);
+    return [recording, await recording.save(application)];
+  });
+  run.transcript.push(flow.yaml);
+
+  await withServer(command, second, async (client, application) => {
+    const replayOnce = async () => {
+      if (run.calls++) return;
+      const began = Date.now();
+      const reply = await replay(client, flow, application);
+      Object.assign(run, { bytes: Buffer.byteLength(reply), ms: Date.now() - began });
+      run.transcript.push(reply);
+    };
+    Object.assign(checking, { isOn: true, before: replayOnce });
+    await task(new Agent(playbackOf(recorder), { reportsChanges: true }), application);
+    await replayOnce();
+    run.calls = 1;
+  });
+}
+
+async function runTask(name, task, installations) {
+  const run = { calls: 0, wasted: 0, bytes: 0, ms: 0, transcript: [] };
+  const failure = await (options.replay ? recordAndReplay : doTask)(task, installations, run).catch((error) => error);
+  writeFileSync(join(TRANSCRIPTS, `${name.replace(/\W+/g, '-')}.txt`), `${run.transcript.join('\n\n')}\n`);
+  printRow(failure ? 'FAIL' : 'ok', run, name);
   if (failure) console.log(failure.message.replace(/^/gm, '        '));
-  return result;
+  return { ...run, failed: !!failure };
 }
 
 async function runAll() {
@@ -75,8 +118,8 @@ async function runAll() {
     const named = Object.entries(tasks).map(([title, task]) => [`${name}: ${title}`, task]);
     const chosen = named.filter(([title]) => !words.length || words.some((word) => title.includes(word)));
     if (!chosen.length) continue;
-    const application = await start(name);
-    for (const [title, task] of chosen) results.push(await runTask(title, task, application));
+    const installations = options.replay ? [await start(name), await start(name)] : [await start(name)];
+    for (const [title, task] of chosen) results.push(await runTask(title, task, installations));
   }
   const sum = (key) => results.reduce((total, result) => total + Number(result[key]), 0);
   const total = { calls: sum('calls'), wasted: sum('wasted'), bytes: sum('bytes'), ms: sum('ms') };
