@@ -99,6 +99,8 @@ fn each_form_of_a_script_runs() {
         "async ({ page }) => page.title()",
         "await page.title()",
         "return page.title() // end",
+        "async (page) => { return page.title() }; // end",
+        "const run = async (page) => { return page.title() };",
     ] {
         assert_has!(run(&client, code).text, "Result: \"Test\"");
     }

@@ -8,6 +8,20 @@ import { launch } from './chromium.js';
 
 const SCRIPTS = {
   title: (page) => page.title(),
+  addresses: () => {
+    const url = new URL('../b?page=1&q=a%20b&page=3#top', 'http://shop.test:81/x/y/');
+    const untouched = url.href;
+    url.searchParams.set('page', 2);
+    url.searchParams.append('tag', 'a&b');
+    url.pathname += '/c';
+    const queries = [new URLSearchParams({ q: 'a b' }), new URLSearchParams('?a=1&a=2')];
+    return [untouched, `${url}`, url.host, queries.map(String), queries[1].getAll('a'), new URL('about:blank').href];
+  },
+  optionsByValue: async (page) => {
+    await page.setContent('<select><option value=2>1<option value=1>2</select><button disabled>Off</button>');
+    const tried = page.click('button', { trial: true, timeout: 300 }).catch(() => 'refused');
+    return [await tried, await page.selectOption('select', { value: '1' })];
+  },
   text: async (page) => [await page.textContent('h1'), await page.innerText('h1'), await page.innerHTML('h1')],
   attributes: async (page) => [await page.getAttribute('h1', 'title'), await page.getAttribute('h1', 'absent')],
   finders: async (page) => {

@@ -128,6 +128,7 @@ const STORAGE_MODULES: &[&str] = modules![
 const SANDBOX_MODULES: &[&str] = modules![
     "sandbox/host",
     "sandbox/surface",
+    "sandbox/address",
     "sandbox/globals",
     "sandbox/patterns",
     "sandbox/finder",

@@ -1,7 +1,7 @@
 // Playwright's BrowserContext, which also passes the browser's events to its pages.
 
 import { ConsoleEntry, Emitter, FileChooser, PageDialog, PageDownload, PageRequest, PageResponse } from './events.js';
-import { Address } from './globals.js';
+import { Address } from './address.js';
 import { runCallback } from './host.js';
 import { Page } from './page.js';
 import { expose } from './surface.js';

@@ -43,8 +43,11 @@ const VALUE_CHECKS = {
   toContainEqual: (actual, item) => [...actual].some((each) => isAlike(each, item)),
   toEqual: (actual, expected) => isAlike(actual, expected),
   toHaveLength: (actual, length) => actual.length === length,
-  toHaveProperty: (actual, name, ...value) =>
-    name in actual && value.every((expected) => isAlike(actual[name], expected)),
+  toHaveProperty(actual, path, ...value) {
+    const names = Array.isArray(path) ? path : path.split('.');
+    const holder = Object(names.slice(0, -1).reduce((/** @type {any} */ part, /** @type {string} */ name) => part?.[name], actual));
+    return names.at(-1) in holder && value.every((expected) => isAlike(holder[names.at(-1)], expected));
+  },
   toMatch: (actual, pattern) => (typeof pattern === 'string' ? actual.includes(pattern) : actual.search(pattern) >= 0),
   toMatchObject: (actual, expected) => isAlike(actual, expected, true),
   toStrictEqual: (actual, expected) => isAlike(actual, expected),
@@ -119,7 +122,11 @@ const PAGE_CHECKS = {
     const hasValue = typeof value === 'string' || value instanceof RegExp;
     return checkOne(locator, 'attribute', hasValue ? equalTo(value) : (given) => given !== null, name);
   },
-  toHaveClass: (locator, names) => checkOne(locator, 'attribute', equalTo(names), 'class'),
+  async toHaveClass(/** @type {Locator} */ locator, names) {
+    if (!Array.isArray(names)) return checkOne(locator, 'attribute', equalTo(names), 'class');
+    const seen = await locator._survey('attribute', 'all', undefined, 'class');
+    return { holds: seen.length === names.length && names.every((name, index) => equalTo(name)(seen[index])), seen };
+  },
   async toHaveCount(locator, count) {
     const seen = await locator.count();
     return { holds: seen === count, seen };
@@ -213,3 +220,7 @@ expect.poll = (read, options) =>
   checksFor((name, parameters, isNegated) =>
     untilItPasses(async () => check(await read(), name, parameters, isNegated), options),
   );
+
+expect.soft = () => {
+  throw new TypeError('expect.soft is not available in Troupe. Use expect inside try and catch.');
+};

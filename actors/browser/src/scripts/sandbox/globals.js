@@ -1,5 +1,6 @@
 // The few globals of Node that scripts use, and that the interpreter lacks.
 
+import { Address, Query } from './address.js';
 import { startTimer, stopTimer, tell } from './host.js';
 
 /**
@@ -52,70 +53,17 @@ export class Bytes extends Uint8Array {
   }
 }
 
-/** The query of an address. It can only be read. */
-class Query extends Map {
-  constructor(query = '') {
-    const decode = (/** @type {string} */ text) => decodeURIComponent(text.replaceAll('+', ' '));
-    const pairs = query.replace(/^\?/, '').split('&').filter(Boolean);
-    super();
-    for (const [name, ...value] of pairs.map((pair) => pair.split('=')))
-      this.set(decode(name), decode(value.join('=')));
-  }
-
-  /** @param {string} name */
-  get(name) {
-    return super.get(name) ?? null;
-  }
-}
-
-/** The parts of an address. It is not normalised, as those that a browser gives already are. */
-export class Address {
-  /**
-   * @param {string} address
-   * @param {string | Address} [base]
-   */
-  constructor(address, base) {
-    this.href = base === undefined ? String(address) : Address.#join(String(address), new Address(String(base)));
-    const parts = /^([a-z][\w+.-]*:)(?:\/\/([^/?#]*))?([^?#]*)(\?[^#]*)?(#.*)?$/is.exec(this.href);
-    if (!parts) throw new TypeError(`Invalid URL: ${this.href}`);
-    const [, protocol, host = '', pathname, search = '', hash = ''] = parts;
-    this.protocol = protocol;
-    this.host = host;
-    this.port = /:(\d+)$/.exec(host)?.[1] ?? '';
-    this.hostname = host.replace(/:\d+$/, '');
-    this.origin = `${protocol}//${host}`;
-    this.pathname = pathname || '/';
-    this.search = search;
-    this.searchParams = new Query(search);
-    this.hash = hash;
-  }
-
-  /**
-   * @param {string} address
-   * @param {Address} base
-   */
-  static #join(address, base) {
-    if (/^[a-z][\w+.-]*:/i.test(address)) return address;
-    if (address.startsWith('//')) return base.protocol + address;
-    if (address.startsWith('/')) return base.origin + address;
-    if (address.startsWith('?')) return base.origin + base.pathname + address;
-    if (address === '' || address.startsWith('#')) return base.origin + base.pathname + base.search + address;
-    const folders = base.pathname.split('/').slice(0, -1);
-    const [, upward, rest] = /** @type {string[]} */ (/^((?:\.\.?\/)*)(.*)$/s.exec(address));
-    const depth = Math.max(1, folders.length - (upward.split('../').length - 1));
-    return `${base.origin}${folders.slice(0, depth).join('/')}/${rest}`;
-  }
-
-  toString() {
-    return this.href;
-  }
-
-  toJSON() {
-    return this.href;
-  }
+/** The interpreter's own methods would ignore the locale and the options without a word. */
+function refuseLocales() {
+  const refuse = () => {
+    throw new TypeError('A script has no locales. Format the value in page.evaluate(() => …).');
+  };
+  Object.assign(Number.prototype, { toLocaleString: refuse });
+  Object.assign(Date.prototype, { toLocaleDateString: refuse, toLocaleString: refuse, toLocaleTimeString: refuse });
 }
 
 export function installGlobals() {
+  refuseLocales();
   Object.assign(globalThis, {
     Buffer: Bytes,
     URL: Address,

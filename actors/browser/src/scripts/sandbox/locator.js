@@ -247,7 +247,11 @@ export class Locator extends Finder {
   /** With `force`, the mouse clicks at the element's place, whatever lies on top. @param {LocatorOptions} [options] */
   async click(options = {}) {
     const { position, button = 'left', clickCount = 1, modifiers = [] } = options;
-    if (options.trial) return this.hover(options);
+    if (options.trial) {
+      const whenEnabled = async () => (await this.isEnabled(options)) || undefined;
+      await poll(this._page._tab, this._timeout(options), () => `${this} is disabled`, whenEnabled);
+      return this.hover(options);
+    }
     if (!options.force) return this._act('click', { position, button, count: clickCount, modifiers }, options);
     await this.scrollIntoViewIfNeeded(options);
     const { x, y, width, height } = await this.boundingBox(options);
@@ -314,8 +318,12 @@ export class Locator extends Finder {
   async selectOption(choices, options) {
     const values = [];
     for (const choice of [choices ?? []].flat()) {
-      const named = typeof choice === 'string' ? choice : (choice.value ?? choice.label);
-      values.push(named ?? (await this.locator('option').nth(choice.index).textContent(options)));
+      const named = typeof choice === 'string' ? choice : choice.label;
+      // The action prefers a label to a value, so a value that was given as one is turned into its label.
+      const byValue = this.locator(`option[value=${JSON.stringify(choice.value)}]`).first();
+      if (named !== undefined) values.push(named);
+      else if (choice.value === undefined) values.push(await this.locator('option').nth(choice.index).textContent(options));
+      else values.push((await byValue.count()) ? await byValue.textContent(options) : choice.value);
     }
     await this._act('select', { values }, options);
     const [selected = values] = await this._survey('selected', 'oneIfAny');

@@ -6,6 +6,8 @@ import { installGlobals, toJson } from './globals.js';
 import { callsDone, compileScript, receive, session, tell } from './host.js';
 import { lineOf } from './surface.js';
 
+const LAST_SEMICOLON = /;\s*(\/\/.*\s*)*$/;
+const DECLARED_FUNCTION = /^\s*(?:const|let|var) (\w+) = async (?:function ?)?\(?[{ ]*page\b/;
 const FOREIGN_GLOBALS = /^(require|process|fetch|document|window|localStorage|chromium|browser) is not defined/;
 const FOREIGN_ADVICE =
   '. A script has only page, context and expect. What is to run in the page goes into page.evaluate(() => …)';
@@ -17,11 +19,14 @@ const FOREIGN_ADVICE =
  * @returns {() => Promise<unknown>}
  */
 function compileAnyForm(code) {
-  const bare = code.replace(/^(\s*)(export default|module\.exports =)/, '$1').replace(/[;\s]+$/, '');
+  const bare = code.replace(/^(\s*)(export default|module\.exports =)/, '$1').replace(LAST_SEMICOLON, '');
   try {
     return compileScript(`(async () => (${bare}\n))`);
   } catch {
-    return compileScript(`(async () => {${code}\n})`);
+    // A body that only declares a function of the page means it to be called.
+    const [, declared] = DECLARED_FUNCTION.exec(code) ?? [];
+    const isUnused = declared && code.split(new RegExp(`\\b${declared}\\s*[(,)]`)).length === 1;
+    return compileScript(`(async () => {${code}\n${isUnused ? `return ${declared};` : ''}})`);
   }
 }
 

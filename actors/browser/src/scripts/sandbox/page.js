@@ -178,9 +178,17 @@ export class Page extends Frame {
     const place = () => `${this._documents} ${this._url}`;
     const before = place();
     const hasMoved = () => (place() !== before && (!options.url || matchesUrl(options.url, this._url))) || undefined;
-    await poll(this._tab, this._navigationTimeout(options), () => 'The page did not navigate', hasMoved);
-    await this.waitForLoadState(options.waitUntil, options);
-    return null;
+    /** @type {PageResponse[]} */
+    const responses = [];
+    const keep = (/** @type {PageResponse} */ response) => responses.push(response);
+    this.on('response', keep);
+    try {
+      await poll(this._tab, this._navigationTimeout(options), () => 'The page did not navigate', hasMoved);
+      await this.waitForLoadState(options.waitUntil, options);
+    } finally {
+      this.off('response', keep);
+    }
+    return responses.findLast((response) => response.url() === this._url.split('#')[0]) ?? null;
   }
 }
 

@@ -1,6 +1,6 @@
 // Playwright's ways to match an address or a text.
 
-import { Address } from './globals.js';
+import { Address } from './address.js';
 
 /** @typedef {string | RegExp | ((url: Address) => boolean)} UrlPattern */
 
