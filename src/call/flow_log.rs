@@ -1,5 +1,8 @@
 //! Puts each call that acted into its session's log of steps, with a description in place of each target.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::{Map, Value};
 use troupe_browser::actions::{ActionResult, Outcome};
 use troupe_browser::{ResolvedTarget, Selector, lock};
@@ -12,6 +15,9 @@ use crate::tools::{Catalog, Role, step_tool};
 
 /// These arguments say where a call runs, or are words for a person.
 const LEFT_OUT: [&str; 6] = ["session", "browser_pool", "browser_instance", "element", "startElement", "endElement"];
+
+static REF_IN_SCRIPT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"['"`](aria-ref=|ref=)?e\d+['"` ]"#).expect("the pattern is valid"));
 
 impl<F: Follower> ToolCall<'_, F> {
     pub(super) fn log_for_flows(&mut self, outcome: &Outcome, conversation: &Conversation) {
@@ -86,6 +92,9 @@ fn step_of(
     }
     if tool.starts_with("browser_mouse_") && tool.ends_with("_xy") {
         flaw = Some("goes by a bare position, where another control could be. Do it again with a target");
+    }
+    if arguments.get("code").and_then(Value::as_str).is_some_and(|code| REF_IN_SCRIPT.is_match(code)) {
+        flaw = Some("names an element by a ref, which lasts only as long as its page. Do it again with a locator");
     }
     if !describe_targets(&mut arguments, &outcome.targets, renderer) {
         flaw = Some("names an element that could not be described. Do it again with a selector");

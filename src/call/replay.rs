@@ -13,7 +13,7 @@ use troupe_browser::{Description, StoredFile};
 
 use super::flows::Loaded;
 use super::{Follower, ToolCall};
-use crate::flow::{Expectation, Observed, Step, Values, targets_in, tidy_description, with_repairs};
+use crate::flow::{Expectation, Observed, Step, Values, repaired_target, targets_in, tidy_description, with_repairs};
 use crate::reply::flows::{self, Replayed, Stop};
 use crate::reply::{Reply, ReplyBody, Wording};
 use crate::server::Conversation;
@@ -118,7 +118,7 @@ impl<F: Follower> ToolCall<'_, F> {
         let mut observed = Observed::default();
         for repeats in 0.. {
             let is_done = match &step.until {
-                Some(text) => self.look(conversation).await?.shows(text),
+                Some(text) => self.look(conversation).await?.shows(text, values),
                 None => repeats == 1,
             };
             if is_done {
@@ -127,10 +127,17 @@ impl<F: Follower> ToolCall<'_, F> {
             if repeats == MOST_REPEATS {
                 return Err(Halt::Stopped(Stop::Unmet(vec![format!("{:?}", step.until.unwrap_or_default())])));
             }
-            let arguments = self.find_targets(&mut step, &mut healed, conversation).await?;
+            let Some(arguments) = self.find_targets(&mut step, &mut healed, conversation).await? else {
+                progress.replayed.needless.push(index);
+                progress.replayed.done += 1;
+                return Ok(());
+            };
             observed = self.call_step(index, &step, arguments, progress).await?;
         }
-        self.await_expectation(step.expect.clone().unmet(&observed), conversation).await?;
+        if let Some(message) = step.expect.unexpected_failure(&observed) {
+            return Err(Halt::Stopped(Stop::Complaint(message.into())));
+        }
+        self.await_expectation(step.expect.clone().unmet(&observed, values), values, conversation).await?;
 
         progress.replayed.done += 1;
         progress.replayed.place = observed.place.or(progress.replayed.place.take());
@@ -148,12 +155,14 @@ impl<F: Follower> ToolCall<'_, F> {
     }
 
     /// Returns the arguments with a ref for each description. A description that has had to change is replaced in `step`.
+    ///
+    /// There are none if the step would only undo what it is meant to do.
     async fn find_targets(
         &mut self,
         step: &mut Step,
         healed: &mut Vec<String>,
         conversation: &Conversation,
-    ) -> Result<Value, Halt> {
+    ) -> Result<Option<Value>, Halt> {
         let renderer = &conversation.renderer;
         let mut arguments = step.arguments.clone();
         for (argument, target) in targets_in(&mut arguments).into_iter().zip(targets_in(&mut step.arguments)) {
@@ -161,11 +170,12 @@ impl<F: Follower> ToolCall<'_, F> {
             let element = match self.perform(Action::Recognize(description.into()), conversation).await?.result {
                 Ok(ActionResult::Recognize(Recognized::Same(element))) => element,
                 Ok(ActionResult::Recognize(Recognized::Changed { element, description })) => {
-                    let new = tidy_description(&renderer.prose(&description)).unwrap_or(target.clone());
+                    let new = repaired_target(target, tidy_description(&renderer.prose(&description)));
                     healed.push(flows::change_of_target(target, &new));
                     *target = new;
                     element
                 }
+                Ok(ActionResult::Recognize(Recognized::Switched)) => return Ok(None),
                 Ok(ActionResult::Recognize(Recognized::Doubt(closest))) => {
                     return Err(Halt::Stopped(Stop::Doubt {
                         wanted: flows::target(target),
@@ -177,7 +187,7 @@ impl<F: Follower> ToolCall<'_, F> {
             };
             *argument = format!("e{}", element.number).into();
         }
-        Ok(arguments.into())
+        Ok(Some(arguments.into()))
     }
 
     async fn call_step(
@@ -211,16 +221,22 @@ impl<F: Follower> ToolCall<'_, F> {
     }
 
     /// Looks at the page until all that is still expected has come.
-    async fn await_expectation(&mut self, mut unmet: Expectation, conversation: &Conversation) -> Result<(), Halt> {
+    async fn await_expectation(
+        &mut self,
+        mut unmet: Expectation,
+        values: &Values,
+        conversation: &Conversation,
+    ) -> Result<(), Halt> {
         let layout = &self.server.layout;
         let deadline =
             Instant::now() + layout.instance(self.pool_target.unwrap_or(layout.anywhere())).settings.timeout_action;
         while !unmet.is_empty() {
             let is_last_try = Instant::now() >= deadline;
             let pause = Action::Wait(Wait { time: Some(BETWEEN_LOOKS), ..Wait::default() });
-            unmet = unmet.unmet(&Observed::of(&self.perform(pause, conversation).await?, &conversation.renderer));
+            unmet =
+                unmet.unmet(&Observed::of(&self.perform(pause, conversation).await?, &conversation.renderer), values);
             if unmet.needs_whole_page() {
-                unmet = unmet.unmet(&Observed { has_changed: false, ..self.look(conversation).await? });
+                unmet = unmet.unmet(&Observed { has_changed: false, ..self.look(conversation).await? }, values);
             }
             if is_last_try && !unmet.is_empty() {
                 return Err(Halt::Stopped(Stop::Unmet(unmet.parts())));

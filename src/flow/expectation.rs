@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use troupe_browser::actions::{ActionResult, Outcome};
 use troupe_browser::{Node, Note, PageView, Title, clip};
 
-use super::words::{says, stable_words};
+use super::Values;
+use super::words::{is_same_path, says, stable_words, tells_of_failure};
 use crate::reply::Renderer;
 
 const LONGEST_LINE: usize = 100;
@@ -109,9 +110,9 @@ impl Observed {
         self
     }
 
-    pub fn shows(&self, expected: &str) -> bool {
+    pub fn shows(&self, expected: &str, values: &Values) -> bool {
         let mut texts = self.lines.iter().map(|line| &line.text).chain(&self.brief);
-        texts.any(|text| says(text, expected))
+        texts.any(|text| says(text, expected, values))
     }
 }
 
@@ -151,11 +152,12 @@ impl Line {
     /// The lower, the more it says of the step's outcome.
     fn rank(&self, has_value: impl Fn(&str) -> bool) -> u8 {
         match self.role.as_str() {
-            _ if self.is_message => 0,
-            "heading" | "dialog" | "alertdialog" => 1,
-            _ if !self.is_control && has_value(&self.text) => 2,
-            _ if !self.is_control => 3,
-            _ => 4,
+            _ if self.is_message && tells_of_failure(&self.text) => 0,
+            _ if self.is_message => 1,
+            "heading" | "dialog" | "alertdialog" => 2,
+            _ if !self.is_control && has_value(&self.text) => 3,
+            _ if !self.is_control => 4,
+            _ => 5,
         }
     }
 }
@@ -198,16 +200,25 @@ impl Expectation {
         self.path.is_some() || self.title.is_some() || !self.shows.is_empty()
     }
 
-    /// Returns the part that has not come true.
-    pub fn unmet(mut self, observed: &Observed) -> Self {
-        if let Some((url, title)) = &observed.place {
-            let path = stable_words(&path_of(url).unwrap_or_default());
-            self.path.take_if(|expected| stable_words(expected) == path);
-            self.title.take_if(|expected| says(title, expected));
+    /// Returns a message in which the page tells of a failure, unless such a message is what is expected.
+    pub fn unexpected_failure<'a>(&self, observed: &'a Observed) -> Option<&'a str> {
+        if self.is_empty() || self.shows.iter().any(|text| tells_of_failure(text)) {
+            return None;
         }
-        self.shows.retain(|expected| !observed.shows(expected));
-        self.dialog.take_if(|expected| observed.dialog.as_ref().is_some_and(|message| says(message, expected)));
-        self.download.take_if(|expected| observed.download.as_ref().is_some_and(|name| says(name, expected)));
+        let messages = observed.lines.iter().filter(|line| line.is_message);
+        messages.map(|line| line.text.as_str()).find(|text| tells_of_failure(text))
+    }
+
+    /// Returns the part that has not come true.
+    pub fn unmet(mut self, observed: &Observed, values: &Values) -> Self {
+        if let Some((url, title)) = &observed.place {
+            let path = path_of(url).unwrap_or_default();
+            self.path.take_if(|expected| is_same_path(&path, expected, values));
+            self.title.take_if(|expected| says(title, expected, values));
+        }
+        self.shows.retain(|expected| !observed.shows(expected, values));
+        self.dialog.take_if(|expected| observed.dialog.as_ref().is_some_and(|message| says(message, expected, values)));
+        self.download.take_if(|expected| observed.download.as_ref().is_some_and(|name| says(name, expected, values)));
         self.change &= !observed.has_changed;
         self
     }

@@ -20,7 +20,7 @@ pub use self::file::{LARGEST_FILE, MOST_STEPS, with_repairs};
 pub use self::log::{FlowLog, LoggedStep};
 pub use self::parameters::Values;
 pub use self::person::steps_of_person;
-pub use self::step::{Step, targets_in, tidy_description};
+pub use self::step::{Step, repaired_target, targets_in, tidy_description};
 pub use self::store::Store;
 pub use self::words::stable_words;
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
@@ -21,6 +21,9 @@ const FIXED: [&str; 11] =
 
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{ *([\w-]+) *\}\}").expect("the pattern is valid"));
+
+static PASSWORD_IN_ADDRESS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(?:\w+://)?[^/:@]*:([^/?#]+)@").expect("the pattern is valid"));
 
 /// Each parameter's value, by its name.
 #[derive(Clone, Default)]
@@ -118,6 +121,8 @@ fn with_placeholder(text: &str, name: &str, value: &str, context: Context) -> St
             let spellings = [value.to_owned(), in_query.replace('+', "%20"), in_query];
             spellings.map(|spelling| regex::escape(&spelling)).join("|")
         }
+        // A string in a script may have a backslash before any symbol.
+        Context::Script => value.chars().map(|each| format!(r"\\?{}", regex::escape(&each.to_string()))).collect(),
         _ => regex::escape(value),
     };
     let Ok(pattern) = Regex::new(&format!(r"\{{\{{[\w-]+\}}\}}|({spelling})")) else { return text.into() };
@@ -144,6 +149,7 @@ impl Flow {
             flow.parameters.insert(name.clone(), if is_secret(value) { None } else { Some(value.clone()) });
         }
         let mut values = named;
+        let mut passwords = Values::default();
         for (index, LoggedStep { mut step, observed, flaw, .. }) in logged.into_iter().enumerate() {
             if let Some(flaw) = flaw {
                 return Err(format!("Nothing was saved, because step {} ({}) {flaw}.", index + 1, step.tool));
@@ -157,12 +163,22 @@ impl Flow {
             for password in step.passwords_mut() {
                 let typed = password.as_str().unwrap_or_default();
                 if !secrets.contains(&typed.trim()) {
-                    *password = format!("{{{{{}}}}}", flow.password_parameter(typed, &mut values)).into();
+                    *password = flow.password_placeholder(typed, &values, &mut passwords).into();
                 }
+            }
+            if let Some(Value::String(url)) = step.arguments.get_mut("url")
+                && let Some(found) = PASSWORD_IN_ADDRESS.captures(url).and_then(|parts| parts.get(1))
+            {
+                let typed = percent_decode_str(found.as_str()).decode_utf8_lossy();
+                let (place, placeholder) = (found.range(), flow.password_placeholder(&typed, &values, &mut passwords));
+                url.replace_range(place, &placeholder);
             }
             flow.steps.push(step);
         }
+        // A password that is an ordinary word stands for itself anywhere else.
+        values.0.extend(passwords.0.into_iter().filter(|(_, typed)| is_secret(typed)));
         flow.steps = flow.steps.iter().map(|step| values.take_out(step)).collect();
+        flow.steps.iter_mut().for_each(Step::finish_targets);
 
         let written = serde_json::to_value(&flow.steps).expect("steps are JSON");
         let text = written.to_string();
@@ -179,18 +195,20 @@ impl Flow {
         Ok(flow)
     }
 
-    /// Returns the name of the parameter for a password, which has no default.
-    fn password_parameter(&mut self, typed: &str, values: &mut Values) -> String {
-        let known =
-            values.0.iter().find(|(_, value)| *value == typed && !typed.is_empty()).map(|(name, _)| name.clone());
-        let name = known.unwrap_or_else(|| {
+    /// Gives a password a parameter without a default, and adds it to `passwords`.
+    ///
+    /// A named value counts only if it has no default, or is called a password: a user may have their name as theirs.
+    fn password_placeholder(&mut self, typed: &str, named: &Values, passwords: &mut Values) -> String {
+        let is_for_password = |name: &str| self.parameters[name].is_none() || name.to_lowercase().contains("pass");
+        let known = passwords.0.iter().chain(&named.0).find(|(name, value)| *value == typed && is_for_password(name));
+        let name = known.filter(|_| !typed.is_empty()).map(|(name, _)| name.clone()).unwrap_or_else(|| {
             let mut names =
                 (1..).map(|count| if count == 1 { "password".to_owned() } else { format!("password{count}") });
             names.find(|name| !self.parameters.contains_key(name)).unwrap_or_default()
         });
         self.parameters.insert(name.clone(), None);
-        values.0.insert(name.clone(), typed.into());
-        name
+        passwords.0.insert(name.clone(), typed.into());
+        format!("{{{{{name}}}}}")
     }
 
     /// Adds the defaults to the given values. The error names a parameter that is missing, or that the flow lacks.

@@ -51,6 +51,8 @@ impl Step {
         words.extend(targets_in(&mut arguments).into_iter().map(|each| target(each)));
         let main_argument = ["url", "text", "key", "values", "action"].into_iter().find_map(|name| arguments.get(name));
         words.extend(main_argument.map(|value| inert(&clip(&value.to_string(), 100))));
+        let fields = arguments.get("fields").and_then(Value::as_array).into_iter().flatten();
+        words.extend(fields.map(|field| inert(&clip(&field["value"].to_string(), 40))));
         words.join(" ")
     }
 
@@ -70,10 +72,33 @@ impl Step {
         tools.contains(&self.tool.as_str()) && !submits
     }
 
-    /// The texts that go into password fields.
+    /// Settles what each description keeps, once the parameters have been taken out.
+    pub(super) fn finish_targets(&mut self) {
+        let is_click = self.tool == "click";
+        let has_placeholder = |text: &Value| text.as_str().is_some_and(|text| text.contains("{{"));
+        for fields in targets_in(&mut self.arguments).into_iter().filter_map(Value::as_object_mut) {
+            // An item that shows a parameter's value is the one that the parameter chooses.
+            if let Some(Value::Array(keys)) = fields.shift_remove("keys") {
+                fields.extend(keys.into_iter().find(has_placeholder).map(|key| ("within".into(), key)));
+            }
+            if fields.get("name").is_some_and(has_placeholder) {
+                fields.insert("exact".into(), true.into());
+            }
+            if !is_click {
+                fields.shift_remove("wasOn");
+            }
+        }
+    }
+
+    /// The texts that go into password fields, or that sign in as a password does.
     pub(super) fn passwords_mut(&mut self) -> Vec<&mut Value> {
         let has_password_target =
             |fields: &Map<String, Value>| fields.get("target").is_some_and(|target| target["password"] == true);
+        match self.tool.as_str() {
+            "cookie_set" => return self.arguments.get_mut("value").into_iter().collect(),
+            "handle_dialog" => return self.arguments.get_mut("password").into_iter().collect(),
+            _ => {}
+        }
         if has_password_target(&self.arguments) {
             return self.arguments.get_mut("text").into_iter().collect();
         }
@@ -100,4 +125,14 @@ pub fn targets_in(arguments: &mut Map<String, Value>) -> Vec<&mut Value> {
 pub fn tidy_description(json: &str) -> Option<Value> {
     let given: Value = troupe_browser::decode_json(json).ok()?;
     serde_json::to_value(Description::deserialize(given).ok()?).ok()
+}
+
+/// An element's new description, with what the old one said of its item and its state.
+pub fn repaired_target(old: &Value, new: Option<Value>) -> Value {
+    let Some(Value::Object(mut fields)) = new else { return old.clone() };
+    fields.retain(|name, _| name != "keys" && name != "wasOn");
+    for name in ["within", "wasOn"] {
+        fields.extend(old.get(name).map(|kept| (name.into(), kept.clone())));
+    }
+    fields.into()
 }

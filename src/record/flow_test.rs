@@ -1,5 +1,8 @@
 //! Writes a flow as a test for `@playwright/test`, with an assertion for each expectation.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use troupe_browser::actions::{Action, CodeSource, RunCode, standalone_body};
@@ -14,6 +17,9 @@ const FIELDS: [&str; 5] = ["textbox", "searchbox", "spinbutton", "combobox", "li
 /// A description has the tag for an element without a role, which Playwright finds by its text.
 const ROLES: &str = "button cell checkbox columnheader combobox dialog grid gridcell heading img link list listbox menu \
     menuitem menuitemcheckbox menuitemradio option radio row searchbox slider spinbutton switch tab table textbox treeitem";
+
+/// This stands for any count in a description's name.
+static COUNT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bN\b").expect("the pattern is valid"));
 
 const HELPERS: &str = r"/** Matches these words in this order, whatever lies between them. */
 const like = (...texts) => new RegExp(texts.join(' ').match(/[\p{L}\p{N}]+/gu)?.join('[^]*') ?? '', 'iu');
@@ -86,7 +92,12 @@ fn statements(step: &Step, catalog: &Catalog) -> Result<String, String> {
         Action::RunCode(_) => "throw new Error('This step runs a script from a file. Add it by hand.');".into(),
         action => code_of(&[ActionRecord { action, targets, succeeded: true, times: 1 }]),
     };
-    let code = code.replace("page.within(", "within(page, ");
+    let mut code = code.replace("page.within(", "within(page, ");
+    if let Some(target) = step.arguments.get("target").filter(|target| target["role"] != "button")
+        && let Some(was_on) = target["wasOn"].as_bool()
+    {
+        code = code.replace(".click()", &format!(".setChecked({})", !was_on));
+    }
     Ok(match &step.until {
         Some(text) => format!("while (!(await page.getByText({}).first().isVisible())) {{\n{code}\n}}", literal(text)),
         None => code,
@@ -103,6 +114,9 @@ fn locator_of(description: &Description) -> String {
             format!("locator({})", literal(format!("[name={}]", json!(field))))
         }
         _ if has_role && name.is_empty() => format!("getByRole({})", literal(role)),
+        _ if has_role && COUNT.is_match(name) => {
+            format!("getByRole({}, {{ name: {} }})", literal(role), like(&COUNT.replace_all(name, "")))
+        }
         _ if has_role => format!("getByRole({}, {{ name: {}, exact: true }})", literal(role), literal(name)),
         _ if *password => format!("getByLabel({})", literal(name)),
         _ => format!("getByText({})", literal(name.trim_end_matches('…'))),

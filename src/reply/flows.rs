@@ -101,6 +101,8 @@ pub enum Stop {
     NotBegun(String),
     /// The step's own reply.
     Failed(String),
+    /// The step was done, and the page then showed this message of a failure.
+    Complaint(String),
     /// The step was done, and these did not follow.
     Unmet(Vec<String>),
 }
@@ -114,6 +116,8 @@ pub struct Replayed {
     /// By the step's index.
     pub healed: Vec<(usize, Vec<String>)>,
     pub has_saved_repairs: bool,
+    /// The indexes of the clicks whose toggles were in the wanted state already.
+    pub needless: Vec<usize>,
     pub contents: Vec<(usize, String)>,
     pub files: Vec<StoredFile>,
     /// The address and title of the last page that a step went to.
@@ -143,6 +147,7 @@ impl Replayed {
             }
             Stop::NotBegun(reason) => format!("It was not done. {reason}"),
             Stop::Failed(reply) => format!("It failed: {}", reply.trim_end()),
+            Stop::Complaint(message) => format!("It was done, and then the page said {}.", excerpt(message)),
             Stop::Unmet(parts) => {
                 format!("It was done, so do not repeat it, but what was expected did not follow: {}.", parts.join(", "))
             }
@@ -163,6 +168,9 @@ impl Replayed {
 
     fn gains(&self) -> String {
         let mut text = String::new();
+        for index in &self.needless {
+            text += &format!("\nStep {} was not needed, since its toggle was set already.", index + 1);
+        }
         for (index, changes) in &self.healed {
             text += &format!("\nHealed step {}: {}.", index + 1, changes.join("; "));
         }

@@ -88,10 +88,67 @@ fn a_replay_stops_at_doubt_and_at_another_outcome_and_saves_no_repair() {
     assert_eq!(done(flow(&agent, "show", json!({}))), saved);
 }
 
+/// Saves a click on `#it`, and replays that on another page. Returns the reply, and what was clicked there.
+fn replay_click(agent: &Client, recorded_on: &str, replayed_on: &str, row: Option<[&str; 2]>) -> (Reply, Value) {
+    let listener = "<script>onclick = ({ target }) => (out.textContent = 'Seen', top.hit = target.dataset.x)</script>";
+    let [first, second] =
+        [recorded_on, replayed_on].map(|body| site::url(&site::page(&format!("<h1>Shop</h1>{body}{listener}"))));
+    agent.call("browser_navigate", json!({ "url": first }));
+    agent.click("#it");
+    let values = |page: &str, index: usize| match row {
+        Some(row) => json!({ "values": { "page": page, "row": row[index] } }),
+        None => json!({ "values": { "page": page } }),
+    };
+    let mut saving = values(&first, 0);
+    saving["last"] = 2.into();
+    done(flow(agent, "save", saving));
+    (flow(agent, "run", values(&second, 1)), agent.value("top.hit ?? null"))
+}
+
+#[test]
+fn a_replay_leaves_the_controls_of_other_items_alone() {
+    let (agent, _server) = with_flows().flags(&["--timeout-action", "800"]).stdio();
+    let order = |id, state, mark| format!("<tr><td>{id}<td>{state}<td><button data-x={id} {mark}>Delete</button>");
+    let orders = format!("<table>{}{}</table>", order("1001", "Paid", ""), order("1002", "Pending", "id=it"));
+    for (before, old, new) in [
+        ("<button id=it data-x=1>Delete order 12</button>", "12", "13"),
+        ("<table><tr><td>Ann<td><button id=it data-x=1>Delete</button></table>", "Ann", "Bob"),
+        ("<div class=card><h3>Scratch</h3><button id=it data-x=1>Delete</button></div>", "Scratch", "Production"),
+        ("<h3>Sites</h3><div><b>Scratch</b><button id=it data-x=1>Delete</button></div>", "Scratch", "Production"),
+        (&orders, "1002", "1003"),
+    ] {
+        let (reply, clicked) = replay_click(&agent, before, &before.replace(old, new), None);
+        assert_eq!(clicked, Value::Null, "{before}");
+        assert_has!(refused(reply), "It was not done");
+    }
+    assert_eq!(replay_click(&agent, &orders, &orders, Some(["Pending", "Paid"])).1, "1001");
+    let cart = "<button id=it data-x=1>Cart (3)</button>";
+    assert_eq!(replay_click(&agent, cart, &cart.replace("(3)", "(14)"), None).1, "1");
+
+    let toggle = "<label><input type=checkbox id=it data-x=1> Second factor</label>";
+    let (reply, clicked) = replay_click(&agent, toggle, &toggle.replace("id=it", "checked"), None);
+    assert_has!(done(reply), "Step 2 was not needed");
+    assert_eq!(clicked, Value::Null);
+
+    let save = "<button id=it onclick='this.after(note)'>Save</button><script>note = ''</script>";
+    let complaint = "note = Object.assign(document.createElement('p'), { role: 'alert', innerText: 'Access denied' })";
+    let (reply, _) = replay_click(&agent, save, &save.replace("note = ''", complaint), None);
+    assert_has!(refused(reply), "the page said \"Access denied\"");
+}
+
+#[test]
+fn a_script_with_a_ref_is_not_saved() {
+    let (agent, _server) = with_flows().stdio();
+    let book = ref_of(&agent.open(BOOKING), "Book\"");
+    agent.call("browser_run_code", json!({ "code": format!("await page.locator('{book}').click()") }));
+    assert_has!(refused(flow(&agent, "save", json!({}))), "step 2 (run_code) names an element by a ref");
+}
+
 #[test]
 fn passwords_and_secrets_are_never_stored() {
     let (agent, _server) =
         with_flows().file("secrets.env", "CREW=ann-7731").flags(&["--secrets", "secrets.env"]).stdio();
+    agent.call("browser_navigate", json!({ "url": site::url("/basic").replace("//", "//ann:sesame-99@") }));
     agent.go("/login");
     agent.type_in("[name=user]", "CREW");
     agent.type_in("[name=password]", "sesame-99");

@@ -24,6 +24,7 @@ struct Sighting {
     found: Option<Element>,
     is_renamed: bool,
     has_moved: bool,
+    is_switched: bool,
     /// These might be it, and might not.
     doubtful: Vec<Element>,
 }
@@ -36,6 +37,8 @@ pub enum Recognized {
         element: Element,
         description: PageText,
     },
+    /// It is a toggle, and already in the state that a click was to bring about.
+    Switched,
     /// No element is certainly the one. These come closest.
     Doubt(Vec<Element>),
 }
@@ -49,8 +52,12 @@ pub(super) async fn recognize(page: &mut Page<'_>, description: Box<Description>
         if sightings.iter().any(|(_, sighting)| sighting.found.is_some() && !sighting.is_renamed) {
             sightings.retain(|(_, sighting)| !sighting.is_renamed);
         }
-        if let [(frame, Sighting { found: Some(element), is_renamed, has_moved, .. })] = &sightings[..] {
-            if !is_renamed && !has_moved {
+        if let [(frame, Sighting { found: Some(element), is_renamed, has_moved, is_switched, .. })] = &sightings[..] {
+            // A page may still be setting its toggles up.
+            if *is_switched && has_waited(BEFORE_REPAIR) {
+                return Ok(Recognized::Switched);
+            }
+            if !is_renamed && !has_moved && !is_switched {
                 return Ok(Recognized::Same(element.clone()));
             }
             if has_waited(BEFORE_REPAIR) {

@@ -10,11 +10,15 @@ use serde::{Deserialize, Serialize};
 pub struct Description {
     /// Its role or, if it has none, its tag.
     pub role: String,
+    /// An `N` stands for any count.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub name: String,
     /// A text of its own row or card. An element without it is another one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub within: Option<String>,
+    /// Each text that could stand in `within`. One is chosen when a flow is saved, and no file holds the rest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<String>,
     /// Its heading or container, where only that told it from its twins. An element elsewhere is another one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub under: Option<String>,
@@ -37,4 +41,7 @@ pub struct Description {
     pub hidden: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub password: bool,
+    /// The state of a toggle before it was clicked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub was_on: Option<bool>,
 }

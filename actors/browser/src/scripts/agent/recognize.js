@@ -6,8 +6,8 @@ import { describeInPlace, withoutUnusableTwins } from './locate.js';
 import { isPassword, nameOf } from './names.js';
 import { ITEM_LIKE, TextIndex, ancestorsOf, firstPieces, nearestText, sectionOf } from './neighbours.js';
 import { attached } from './refs.js';
-import { isSlightRename, withoutNumbers } from './renames.js';
-import { roleOf } from './roles.js';
+import { isSlightRename, soundsFinal, withoutCounts, withoutNumbers } from './renames.js';
+import { checkedState, roleOf } from './roles.js';
 import { clip, inert, shownText } from './text.js';
 import { dom } from './unshadowed.js';
 
@@ -17,6 +17,7 @@ import { dom } from './unshadowed.js';
  * @property {string} role
  * @property {string} [name]
  * @property {string | null} [within]
+ * @property {string[]} [keys]
  * @property {string | null} [under]
  * @property {string | null} [near]
  * @property {string | null} [section]
@@ -25,6 +26,7 @@ import { dom } from './unshadowed.js';
  * @property {boolean} [exact]
  * @property {boolean} [hidden]
  * @property {boolean} [password]
+ * @property {boolean | null} [wasOn]
  */
 /** @typedef {{ element: Element, name: string }} Named */
 
@@ -94,30 +96,34 @@ function withText(elements, text, texts) {
 }
 
 /**
- * Finds a text that goes with this element and with none of its twins. Words are preferred to numbers, and both to times.
+ * Finds the texts that go with this element and with none of its twins. The first is most often the item's id or title,
+ * so they keep their order, except that times come last.
  * @param {Element} element
  * @param {Element[]} others
  * @param {Element} [outermost] The search ends with this ancestor, or before the first that holds a twin.
  */
-function keyText(element, others, outermost) {
+function keyTexts(element, others, outermost) {
   const shared = new Set(others.flatMap(ancestorsOf));
   const own = outermost ?? ancestorsOf(element).findLast((ancestor) => !shared.has(ancestor));
-  if (!own) return undefined;
-  const rank = (/** @type {string} */ text) => (SAYS_A_TIME.test(text) ? 2 : /\p{L}{2}/u.test(text) ? 0 : 1);
-  const candidates = firstPieces(own, element)
-    .map(({ text }) => text)
-    .sort((a, b) => rank(a) - rank(b));
+  if (!own) return [];
+  const candidates = firstPieces(own, element).map(({ text }) => text);
+  candidates.sort((a, b) => Number(SAYS_A_TIME.test(a)) - Number(SAYS_A_TIME.test(b)));
   const texts = new TextIndex();
-  return (
-    candidates.slice(0, MOST_KEYS_TRIED).find((text) => {
-      const closeness = texts.closenessTo(text);
-      return typeof closeness(element) === 'number' && others.every((other) => typeof closeness(other) !== 'number');
-    }) ??
-    candidates.slice(0, MOST_KEYS_TRIED).find((text) => {
-      const closest = withText([element, ...others], text, texts);
-      return closest.length === 1 && closest[0] === element;
-    })
-  );
+  const picksElement = (/** @type {string} */ text) => {
+    const closest = withText([element, ...others], text, texts);
+    return closest.length === 1 && closest[0] === element;
+  };
+  const suitsNoTwin = (/** @type {string} */ text) => others.map(texts.closenessTo(text)).every((distance) => typeof distance !== 'number');
+  const keys = candidates.slice(0, MOST_KEYS_TRIED).filter(picksElement);
+  const certain = keys.filter(suitsNoTwin);
+  return certain.length ? certain : keys;
+}
+
+/** Whether a toggle is on. Any other element has no such state. @param {Element} element */
+function toggleState(element) {
+  if (/^(checkbox|menuitemcheckbox|switch)$/.test(roleOf(element))) return checkedState(element) === true;
+  const pressed = dom(element).getAttribute('aria-pressed');
+  return pressed ? pressed === 'true' : undefined;
 }
 
 /**
@@ -129,7 +135,8 @@ function itemActedOn(element, name) {
   if (!ACTS_ON_ITS_ITEM.test(roleOf(element))) return undefined;
   const item = ancestorsOf(element).find((ancestor) => dom(ancestor).matches(ITEM_LIKE));
   const texts = item ? firstPieces(item).map(({ text }) => text) : [];
-  const isTitle = name && (texts[0] === name || texts.every((text) => text.length <= name.length));
+  const isLongestLink = roleOf(element) === 'link' && name.split(' ').length > 2 && texts.every((text) => text.length <= name.length);
+  const isTitle = name && (texts[0] === name || texts.every((text) => name.includes(text)) || isLongestLink);
   const isLabelledField = FIELD_ROLES.test(roleOf(element)) && nameOf(element);
   return isTitle || isLabelledField ? undefined : item;
 }
@@ -151,14 +158,16 @@ export function descriptionOf(element, testIdAttribute) {
   const twins = controls.filter((other) => other !== element);
 
   const item = twins.length ? undefined : itemActedOn(element, name);
-  const within = twins.length || item ? keyText(element, twins, item) : undefined;
+  const keys = twins.length || item ? keyTexts(element, twins, item) : [];
+  const [within] = keys;
   const section = sectionOf(element);
   const isToldBySection = twins.length > 0 && !within && twins.every((twin) => sectionOf(twin) !== section);
-  const isAlike = (/** @type {Named} */ other) =>
-    withoutNumbers(other.name) === withoutNumbers(name) || isSlightRename(name, other.name, true);
+  const differsByCount = (/** @type {Named} */ other) => other.name !== name && withoutCounts(other.name) === withoutCounts(name);
+  const isAlike = (/** @type {Named} */ other) => isSlightRename(name, other.name, true);
   return {
     role,
-    name,
+    name: unrelated.some(differsByCount) ? name : withoutCounts(name),
+    keys,
     within,
     under: isToldBySection ? section : undefined,
     near: within ? undefined : nearestText(element),
@@ -170,6 +179,7 @@ export function descriptionOf(element, testIdAttribute) {
       unrelated.some((other) => other.name !== name && isAlike(other)),
     hidden,
     password: isPassword(element),
+    wasOn: toggleState(element),
   };
 }
 
@@ -179,7 +189,7 @@ export function describeForFlow({ target, testIdAttribute }) {
 }
 
 /**
- * Looks for the name as it is, then with other numbers, and then slightly changed. The first of those that any element
+ * Looks for the name as it is, then in a like role, and then slightly changed. The first of those that any element
  * in the right place has decides, so a changed name is never preferred to an unchanged one.
  * @param {{ description: Description, testIdAttribute: string }} request
  */
@@ -195,12 +205,13 @@ export function recognize({ description, testIdAttribute }) {
   const isRenamed = (/** @type {Named} */ { element, name: now }) =>
     isSlightRename(name, now, hasMark(element)) || (FIELD_ROLES.test(role) && hasMark(element));
 
+  const hasName = (/** @type {Named} */ each) => each.name === name || withoutCounts(each.name) === name;
+
   /** @type {{ isRepair: boolean, find: () => Named[] }[]} */
-  const searches = [{ isRepair: false, find: () => sameRole.filter((each) => each.name === name) }];
+  const searches = [{ isRepair: false, find: () => sameRole.filter(hasName) }];
   if (!exact) {
     searches.push(
-      { isRepair: false, find: () => sameRole.filter((each) => withoutNumbers(each.name) === withoutNumbers(name)) },
-      { isRepair: true, find: () => all.filter((each) => !!name && each.name === name) },
+      { isRepair: true, find: () => all.filter((each) => !!name && hasName(each)) },
       { isRepair: true, find: () => sameRole.filter(isRenamed) },
     );
   }
@@ -213,9 +224,10 @@ export function recognize({ description, testIdAttribute }) {
       return { doubtful: placed.slice(0, MOST_DOUBTFUL).map(describeInPlace) };
     const hasMoved =
       !!description.section && withoutNumbers(sectionOf(chosen[0]) ?? '') !== withoutNumbers(description.section);
-    return { found: describe(chosen[0]), isRenamed: isRepair, hasMoved, doubtful: [] };
+    const isSwitched = typeof description.wasOn === 'boolean' && toggleState(chosen[0]) === !description.wasOn;
+    return { found: describe(chosen[0]), isRenamed: isRepair, hasMoved, isSwitched, doubtful: [] };
   }
-  const namesakes = sameRole.filter((each) => each.name === name).slice(0, MOST_DOUBTFUL);
+  const namesakes = sameRole.filter((each) => withoutNumbers(each.name) === withoutNumbers(name)).slice(0, MOST_DOUBTFUL);
   return { doubtful: namesakes.map(({ element }) => describeInPlace(element)) };
 }
 
@@ -225,15 +237,20 @@ export function recognize({ description, testIdAttribute }) {
  * @param {Description} description
  * @param {TextIndex} texts
  */
-function inItsPlace(elements, { within, under, near }, texts) {
+function inItsPlace(elements, { name = '', within, under, near, section }, texts) {
   if (!elements.length) return elements;
   if (within) return withText(elements, within, texts);
   if (under) return elements.filter((element) => sectionOf(element) === under);
   if (!near) return elements;
-  const isUnmoved = (/** @type {Element} */ element) => nearestText(element) === near;
+  const isUnmoved = (/** @type {Element} */ element) => withoutCounts(nearestText(element) ?? '') === withoutCounts(near);
   if (elements.every(isUnmoved)) return elements;
   const closeness = texts.closenessTo(near);
-  return elements.filter((element) => isUnmoved(element) || closeness(element) !== 'rival');
+  // With its neighbour gone from the page, this may be the same control of another item.
+  const isInStrangePlace = (/** @type {Element} */ element) =>
+    closeness(element) === 'absent' &&
+    !FIELD_ROLES.test(roleOf(element)) &&
+    (soundsFinal(name) || (!!section && sectionOf(element) !== section));
+  return elements.filter((element) => isUnmoved(element) || (closeness(element) !== 'rival' && !isInStrangePlace(element)));
 }
 
 /**
@@ -245,6 +262,8 @@ function inItsPlace(elements, { within, under, near }, texts) {
 function tellApart(elements, { section, near, within }, hasMark) {
   const marked = elements.filter(hasMark);
   if (marked.length || within) return marked.length === 1 ? marked : elements;
-  const inSection = elements.filter((element) => sectionOf(element) === (section ?? undefined));
-  return inSection.length === 1 && nearestText(inSection[0]) === (near ?? undefined) ? inSection : elements;
+  const isUnmoved = (/** @type {Element} */ element) =>
+    sectionOf(element) === (section ?? undefined) && nearestText(element) === (near ?? undefined);
+  const unmoved = elements.filter(isUnmoved);
+  return unmoved.length === 1 ? unmoved : elements;
 }

@@ -9,18 +9,32 @@ const WEIGHTY_WORDS = setOfWords(
   'all and as cancel delete don every everything forever no not off only permanently remove undo without',
 );
 
+const FINAL_WORDS = setOfWords('approve archive buy cancel delete destroy discard pay reject remove revoke trash void');
+/** A number in brackets, after a plural, or before one, is a count. Any other may be an id. */
+const COUNT = /(?<=[([])\d+(?=[)\]])|(?<=\p{L}{3}s )\d+$|(?<![#\w.,-])\d+(?= (\p{L}{3,}s|left|more|new|unread)\b)/gu;
+
 /** @param {string} name */
 export function withoutNumbers(name) {
   return name.replace(/\d[\d.,:]*/g, '0');
 }
 
-/**
- * Drops case, symbols, numbers, plural endings and filler.
- * @param {string} name
- */
+/** Writes each count as `N`. @param {string} name */
+export function withoutCounts(name) {
+  return name.replace(COUNT, 'N');
+}
+
+/** Drops case, symbols, counts, plural endings and filler. @param {string} name */
 function meaningfulWords(name) {
-  const words = name.toLowerCase().match(/\p{L}+/gu) ?? [];
+  const words = withoutCounts(name).replace(/\bN\b/g, '').toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   return words.filter((word) => !FILLER_WORDS.has(word)).map((word) => word.replace(/(?<=...)s$/, ''));
+}
+
+/** @param {string} word */
+const isWeighty = (word) => WEIGHTY_WORDS.has(word) || /\d/.test(word);
+
+/** Whether pressing another control of this name could do lasting harm. @param {string} name */
+export function soundsFinal(name) {
+  return meaningfulWords(name).some((word) => FINAL_WORDS.has(word));
 }
 
 /**
@@ -34,6 +48,6 @@ export function isSlightRename(before, after, isVouchedFor) {
   if (shorter.join('') === longer.join('')) return true;
   const added = longer.filter((word) => !shorter.includes(word));
   return (
-    isVouchedFor && shorter.every((word) => longer.includes(word)) && !added.some((word) => WEIGHTY_WORDS.has(word))
+    isVouchedFor && shorter.every((word) => longer.includes(word)) && !added.some(isWeighty)
   );
 }
