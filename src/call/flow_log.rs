@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Map, Value};
 use troupe_browser::actions::{ActionResult, Outcome};
-use troupe_browser::{ResolvedTarget, Selector, lock};
+use troupe_browser::{Coverage, Note, ResolvedTarget, Selector, lock};
 
 use super::{Follower, ToolCall};
 use crate::flow::{LoggedStep, Observed, Step, steps_of_person, targets_in, tidy_description};
@@ -80,7 +80,11 @@ fn step_of(
 ) -> Option<LoggedStep> {
     let mut flaw = arguments.is_none().then_some("is too large");
     let mut arguments = catalog.tidy(tool, arguments.unwrap_or_default());
-    let role = catalog.role_in_flows(tool, arguments.contains_key("filename"));
+    let mut role = catalog.role_in_flows(tool, arguments.contains_key("filename"));
+    // A search that scrolled a list has brought in the row that later steps act on.
+    if outcome.notes.iter().any(|note| matches!(note, Note::ListSearched(list) if list.coverage == Coverage::ToMatch)) {
+        role = Role::Step;
+    }
     if outcome.failed() || role == Role::None {
         return None;
     }

@@ -22,8 +22,11 @@ const FIXED: [&str; 11] =
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{ *([\w-]+) *\}\}").expect("the pattern is valid"));
 
-static PASSWORD_IN_ADDRESS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(?:\w+://)?[^/:@]*:([^/?#]+)@").expect("the pattern is valid"));
+/// Matches the password before an address's host, or a credential in its query.
+static PASSWORD_IN_ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^(?:\w+://)?[^/:@]*:([^/?#]+)@|[?&#](?:access_token|api_?key|password|secret|token)=([^&#]+)")
+        .expect("the pattern is valid")
+});
 
 /// Each parameter's value, by its name.
 #[derive(Clone, Default)]
@@ -146,7 +149,8 @@ impl Flow {
         let mut flow = Self { version: VERSION, parameters: BTreeMap::new(), steps: Vec::new() };
         let is_secret = |text: &str| renderer.arguments(&text.into()) != Value::from(text).to_string();
         for (name, value) in &named.0 {
-            flow.parameters.insert(name.clone(), if is_secret(value) { None } else { Some(value.clone()) });
+            let holds_password = is_secret(value) || PASSWORD_IN_ADDRESS.is_match(value);
+            flow.parameters.insert(name.clone(), if holds_password { None } else { Some(value.clone()) });
         }
         let mut values = named;
         let mut passwords = Values::default();
@@ -166,12 +170,8 @@ impl Flow {
                     *password = flow.password_placeholder(typed, &values, &mut passwords).into();
                 }
             }
-            if let Some(Value::String(url)) = step.arguments.get_mut("url")
-                && let Some(found) = PASSWORD_IN_ADDRESS.captures(url).and_then(|parts| parts.get(1))
-            {
-                let typed = percent_decode_str(found.as_str()).decode_utf8_lossy();
-                let (place, placeholder) = (found.range(), flow.password_placeholder(&typed, &values, &mut passwords));
-                url.replace_range(place, &placeholder);
+            if let Some(Value::String(url)) = step.arguments.get_mut("url") {
+                flow.replace_passwords_in_address(url, &values, &mut passwords);
             }
             flow.steps.push(step);
         }
@@ -193,6 +193,20 @@ impl Flow {
             );
         }
         Ok(flow)
+    }
+
+    /// Leaves alone a password that is part of a named value, since that whole value becomes a parameter.
+    fn replace_passwords_in_address(&mut self, url: &mut String, named: &Values, passwords: &mut Values) {
+        let given = url.clone();
+        let found: Vec<_> = PASSWORD_IN_ADDRESS.captures_iter(&given).collect();
+        for parts in found.iter().rev() {
+            let Some(password) = parts.get(1).or(parts.get(2)) else { continue };
+            if named.0.values().any(|value| value.contains(&parts[0]) && given.contains(value)) {
+                continue;
+            }
+            let typed = percent_decode_str(password.as_str()).decode_utf8_lossy();
+            url.replace_range(password.range(), &self.password_placeholder(&typed, named, passwords));
+        }
     }
 
     /// Gives a password a parameter without a default, and adds it to `passwords`.

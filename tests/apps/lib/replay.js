@@ -88,7 +88,7 @@ export class Recorder {
     await flowCall(this.client, { action: 'save', name: 'task', values });
     const yaml = await flowCall(this.client, { action: 'show', name: 'task' });
     if (yaml.includes(USER.password)) throw new Error('the flow holds the password');
-    const password = this.#sent.includes(USER.password) ? [['password', USER.password]] : [];
+    const password = yaml.includes('{{password}}') ? [['password', USER.password]] : [];
     const valuesFor = (other) => {
       const places = used.map(([name]) => [name, placesOf(other)[name]]);
       return Object.fromEntries([...places, ...password, ...typed((value) => value)]);

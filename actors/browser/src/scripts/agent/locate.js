@@ -75,7 +75,7 @@ export function withoutUnusableTwins(elements) {
  * @param {Element[]} elements
  * @param {(element: Element) => boolean} isPreferred
  */
-function preferring(elements, isPreferred) {
+export function preferring(elements, isPreferred) {
   if (elements.length <= 1) return elements;
   const preferred = elements.filter(isPreferred);
   return preferred.length ? preferred : elements;

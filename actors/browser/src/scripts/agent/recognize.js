@@ -2,7 +2,7 @@
 
 import { bestName, describe } from './describe.js';
 import { encloses, isVisible, queryDeep } from './dom.js';
-import { describeInPlace, withoutUnusableTwins } from './locate.js';
+import { describeInPlace, preferring, withoutUnusableTwins } from './locate.js';
 import { isPassword, nameOf } from './names.js';
 import { ITEM_LIKE, TextIndex, ancestorsOf, firstPieces, nearestText, sectionOf } from './neighbours.js';
 import { attached } from './refs.js';
@@ -69,7 +69,8 @@ function namedElements(isWanted, includesHidden) {
  * @param {Element[]} elements
  */
 function distinctControls(elements) {
-  const usable = withoutUnusableTwins(elements);
+  const isExposed = (/** @type {Element} */ element) => !dom(element).closest('[aria-hidden=true]');
+  const usable = preferring(withoutUnusableTwins(elements), isExposed);
   const wrappers = new Set(usable.flatMap(ancestorsOf));
   const innermost = usable.filter((element) => !wrappers.has(element));
   const addresses = new Set(innermost.map(plainLinkAddress));
