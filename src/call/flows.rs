@@ -111,7 +111,7 @@ impl<F: Follower> ToolCall<'_, F> {
     ) -> Managed {
         let logged = lock(&conversation.flow_log).latest(last)?;
         let renderer = conversation.renderer.clone();
-        let secrets = self.server.secrets.clone();
+        let secrets = self.server.secrets.used_by(self.caller.owner.name());
         let flow = off_thread(move || Flow::new(logged, values, &Vec::from_iter(secrets.names()), &renderer)).await?;
         let text = flow.to_yaml();
         if text.len() > LARGEST_FILE || flow.steps.len() > MOST_STEPS {

@@ -56,7 +56,7 @@ impl<F: Follower> ToolCall<'_, F> {
         };
         // A value without a default is a password, even if its field turns out to be missing.
         for (name, _) in loaded.flow.parameters.iter().filter(|(_, default)| default.is_none()) {
-            if self.server.secrets.names().all(|secret| secret != values.0[name]) {
+            if self.server.secrets.used_by(self.caller.owner.name()).names().all(|secret| secret != values.0[name]) {
                 conversation.session.passwords.add(&values.0[name]);
             }
         }

@@ -1,6 +1,6 @@
 //! Turns the flags into the settings that the actors take: the pools' layout, limits, folders and secrets.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use troupe_browser::{Hosting, Secrets, Settings};
 
 use super::browser::ServerContext;
 use super::values::megabytes_to_bytes;
-use super::{Config, Flags, dotenv};
+use super::{Config, Flags};
 
 const IDLE_TIMEOUT_OVER_HTTP: Duration = Duration::from_secs(15 * 60);
 const SHELL_TTL: Duration = Duration::from_secs(60 * 60);
@@ -128,9 +128,9 @@ impl Config {
     /// Reads the file of `--secrets`, and adds what else is to be kept out of replies.
     pub fn secrets(&self) -> Result<Secrets> {
         let files = &self.flags.files;
-        let mut secrets: BTreeMap<_, _> = files.secret.iter().cloned().collect();
+        let mut secrets: Vec<_> = files.secret.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
         if let Some(path) = &files.secrets {
-            secrets.extend(dotenv::read_secrets(path)?);
+            secrets.extend(super::secrets::read(path)?);
         }
         Ok(Secrets::from_iter(secrets).with_url_parameters(&files.redact_url_params))
     }

@@ -157,7 +157,8 @@ pub struct Files {
     /// Let clients name any file of this machine, and open file: addresses.
     #[arg(long)]
     pub allow_unrestricted_file_access: bool,
-    /// A file of NAME=value lines. Typing a name types its value, which no reply shows.
+    /// A file of NAME=value lines, or a .toml file that also binds each to origins and owners. Typing a name types its
+    /// value, which no reply shows.
     #[arg(long, value_name = "FILE")]
     pub secrets: Option<PathBuf>,
     /// One of the secrets of a JSON configuration file.

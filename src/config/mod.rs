@@ -17,6 +17,7 @@ mod playwright;
 mod pools;
 mod proxies;
 mod resolve;
+mod secrets;
 mod sources;
 mod tools;
 mod untrusted;

@@ -60,7 +60,8 @@ impl Exchange<'_> {
     }
 
     fn instructions(&self) -> String {
-        self.server.catalog.instructions(self.server.secrets.names())
+        let secrets = self.server.secrets.used_by(self.peer.caller.owner.name());
+        self.server.catalog.instructions(secrets.names())
     }
 
     fn initialize(&self) -> Value {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use troupe_browser::{Awaited, Error, Fault, NavigationFailure, Objection, Presence, clip, inert};
+use troupe_browser::{SecretProblem, Awaited, Error, Fault, NavigationFailure, Objection, Presence, clip, inert};
 
 use super::Renderer;
 use super::documents::pdf_problem;
@@ -38,7 +38,7 @@ impl Renderer {
             }
             Error::NoCellEditor(cell) => format!("{} opened no editor, so it may be read-only.", named(cell)),
             Error::InField { number, of, cause } => format!("Field {number} of {of}: {}", self.error(cause)),
-            Error::EmptySecret(name) => format!("The secret {name} has no value in the server's --secrets file."),
+            Error::Secret(problem) => secret_problem(problem),
             Error::NoFocus => "No field has the focus, so nothing was typed.".into(),
             Error::NoSuchText => "The page does not show that text, so nothing was selected.".into(),
             Error::NothingCopied => "Nothing has been copied in this session, so nothing was pasted.".into(),
@@ -207,5 +207,16 @@ fn not_come(awaited: &Awaited) -> String {
         }
         Awaited::Response { pattern } => format!("No response matched {:?}", clip(pattern, 200)),
         Awaited::NewTab => "The click opened no tab".into(),
+    }
+}
+
+fn secret_problem(problem: &SecretProblem) -> String {
+    match problem {
+        SecretProblem::Empty(name) => format!("The secret {name} has no value in the server's --secrets file."),
+        SecretProblem::OtherOwner(name) => format!("The secret {name} is for other owners, so it was not used."),
+        SecretProblem::OtherOrigin { name, allowed, found } => {
+            let found = found.as_deref().unwrap_or("a place of no known origin");
+            format!("The secret {name} is only for {}, so it was not given to {found:.200}.", allowed.join(", "))
+        }
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::model::{Ability, Dialog, Element, EngineKind, FieldValue, Point, Presence, Size};
 use crate::pdf::PdfProblem;
-use crate::text::{EmptySecret, PageText};
+use crate::text::{PageText, SecretProblem};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -84,7 +84,7 @@ pub enum Error {
         of: usize,
         cause: Box<Error>,
     },
-    EmptySecret(String),
+    Secret(SecretProblem),
     /// Text was to go to the field that has the focus, and none has.
     NoFocus,
     /// The page does not show the text that was to be selected.
@@ -241,9 +241,9 @@ impl From<Fault> for Error {
     }
 }
 
-impl From<EmptySecret> for Error {
-    fn from(EmptySecret(name): EmptySecret) -> Self {
-        Self::EmptySecret(name)
+impl From<SecretProblem> for Error {
+    fn from(problem: SecretProblem) -> Self {
+        Self::Secret(problem)
     }
 }
 

@@ -104,8 +104,8 @@ impl SessionRegistry {
         if let Some(profile) = &profile {
             self.profiles.insert((owner.clone(), profile.clone()), id);
         }
-        let context =
-            SessionContext { id, passwords: self.services.secrets.clone().into(), ended: CancellationToken::new() };
+        let passwords = self.services.secrets.used_by(owner.name()).into();
+        let context = SessionContext { id, passwords, ended: CancellationToken::new() };
         let events = EventPublisher::new(id, self.address.clone().recipient());
         self.sessions.insert(id, Session::new(context, owner, connection, profile, events));
         self.services.meters.sessions.set(self.sessions.len() as i64);

@@ -25,7 +25,7 @@ pub(super) async fn answer(
 ) -> Result<Answered> {
     let (tab, dialog) = page.journal().read(State::open_dialog).ok_or(Error::NoDialog)?;
     let text = match text {
-        Some(text) => Some(page.session.passwords.secret(&text)?.unwrap_or(text)),
+        Some(text) => Some(page.session.passwords.fill_in(text, dialog.origin.as_deref())?),
         None if dialog.kind == "prompt" => Some(dialog.default_text.as_str().to_owned()),
         None => None,
     };

@@ -42,6 +42,7 @@ mod run;
 mod screenshot;
 mod script_forms;
 mod scroll;
+mod secrets;
 mod sections;
 mod segments;
 mod select;

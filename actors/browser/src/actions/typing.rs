@@ -13,13 +13,14 @@ use super::keystrokes::{Delivery, keystrokes};
 use super::place::{Place, Selection};
 use super::pointer::click_ref;
 use super::read_back::read_back;
+use super::secrets;
 use super::widgets::type_into_widget;
 use crate::engine::Surface;
 use crate::error::{Error, Fault, Result};
 use crate::model::{Clipping, Element, Frame};
 use crate::page::{Located, NoReply, Page, Paint, Show, operations};
 use crate::selector::Selector;
-use crate::text::clip;
+use crate::text::{SecretValue, clip};
 
 #[derive(Clone, Debug)]
 pub struct Typing {
@@ -164,8 +165,8 @@ pub(super) async fn enter_text(
     partial: &mut Partial<'_, Typed>,
 ) -> Result<EnteredText> {
     let secret = page.session.passwords.secret(&typing.text)?;
-    let text = secret.as_ref().unwrap_or(&typing.text).replace("\r\n", "\n");
-    let (frame, prepared) = prepare_field(page, typing, &text, partial).await?;
+    let text = secret.as_ref().map_or(&typing.text, |secret| &secret.text).replace("\r\n", "\n");
+    let (frame, prepared) = prepare_field(page, typing, &text, secret.as_ref(), partial).await?;
     let PreparedField { field, kind, password, set, mut selection, line } = prepared;
 
     let is_secret = password || secret.is_some();
@@ -193,7 +194,9 @@ pub(super) async fn enter_text(
         page.session.passwords.add(&entered.text);
     }
     let input = selection.input_for(&text);
-    if !input.is_empty() {
+    if secrets::could_keys_stray(page, &entered.frame, secret.as_ref()).await? {
+        secrets::insert(page, &entered.frame, entered.field.number, &input, kind == FieldKind::Boxes).await?;
+    } else if !input.is_empty() {
         send_text(page, &entered, &input, typing).await?;
     } else if !selection.split.selected.is_empty() {
         page.press_key(&entered.frame, "Backspace").await?;
@@ -250,11 +253,13 @@ async fn prepare_field(
     page: &mut Page<'_>,
     typing: &Typing,
     text: &str,
+    secret: Option<&SecretValue>,
     partial: &mut Partial<'_, Typed>,
 ) -> Result<(Frame, PreparedField)> {
     let selector = target_of(page, typing).await?;
     let prepare = async |page: &mut Page<'_>, located: &Located| {
         page.script.run(located.frame(), CheckField { target: located.number() }).await?;
+        secrets::check_frame(page, located.frame(), secret).await?;
         page.record_baseline().await?;
         // Only fields that take a value whole need to see the text, and their values are short.
         let text = clip(text, 100).into();

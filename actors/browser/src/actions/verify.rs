@@ -60,7 +60,7 @@ async fn objection_to(page: &mut Page<'_>, claim: &Claim) -> Result<Option<Objec
                 page.script.call(located.frame(), ValuesOf { target: located.number() }).await?;
             let secret = page.session.passwords.secret(value)?;
             let field = located.element;
-            if values.contains(secret.as_ref().unwrap_or(value)) {
+            if values.contains(secret.as_ref().map_or(value, |secret| &secret.text)) {
                 Ok(None)
             } else if is_password {
                 Ok(Some(Objection::OtherPassword { field }))

@@ -34,14 +34,15 @@ pub(super) async fn type_into_widget(
     partial: &mut Partial<'_, Typed>,
 ) -> Result<Option<Typed>> {
     let secret = page.session.passwords.secret(text)?;
-    let value = clip(secret.as_deref().unwrap_or(text), LONGEST_VALUE).into_owned();
+    let value = clip(secret.as_ref().map_or(text, |secret| &secret.text), LONGEST_VALUE).into_owned();
     let identify = async |page: &mut Page<'_>, located: &Located| {
         let request = AskWidgetKind { target: located.number(), text: clip(text, LONGEST_VALUE).into_owned() };
         Ok((located.clone(), page.script.call(located.frame(), request).await?))
     };
     let (located, Some(kind)) = page.when_ready(target, identify).await? else { return Ok(None) };
+    super::secrets::check_frame(page, located.frame(), secret.as_ref()).await?;
     if let Some(secret) = &secret {
-        page.session.passwords.add(secret);
+        page.session.passwords.add(&secret.text);
     }
 
     let mut typed = Typed { element: located.element.clone(), submitted: false };

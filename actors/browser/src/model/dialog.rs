@@ -15,13 +15,15 @@ pub struct Dialog {
     pub kind: String,
     pub message: PageText,
     pub default_text: PageText,
+    /// The origin that will get the answer, if the engine says.
+    pub origin: Option<String>,
 }
 
 impl Dialog {
     pub fn new(kind: String, message: String, default_text: String) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = DialogId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
-        Self { id, kind, message: message.into(), default_text: default_text.into() }
+        Self { id, kind, message: message.into(), default_text: default_text.into(), origin: None }
     }
 
     /// Whether the dialog asks the user to confirm that they want to leave the page.

@@ -4,13 +4,15 @@ pub(crate) mod charset;
 mod credentials;
 mod page_text;
 mod passwords;
+mod secret;
 
 use std::borrow::Cow;
 
 pub use self::credentials::mask_credentials;
 pub use self::page_text::PageText;
-pub(crate) use self::passwords::EmptySecret;
 pub use self::passwords::{Passwords, Secrets};
+pub(crate) use self::secret::SecretValue;
+pub use self::secret::{Secret, SecretOrigin, SecretProblem, SecretSource};
 
 /// The most bytes that one result may hold.
 pub const LARGEST_RESULT: usize = 16 << 20;

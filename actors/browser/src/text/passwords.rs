@@ -1,12 +1,12 @@
 //! Keeps typed passwords and the operator's secrets out of replies, wherever a page repeats them.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use regex::Regex;
 
-use super::PageText;
+use super::{PageText, Secret, SecretProblem, SecretValue};
 use crate::sync::lock;
 
 const MASK: &str = "••••••";
@@ -23,18 +23,23 @@ const LONGEST_START: usize = 500;
 /// Values that a client can have typed by their names, and never sees.
 #[derive(Clone, Default)]
 pub struct Secrets {
-    by_name: Arc<[(String, Password)]>,
+    by_name: Arc<BTreeMap<String, Secret>>,
+    /// What is masked, whoever the owner is.
+    masked: Arc<[Password]>,
+    /// The owner who uses the secrets, unless that is the anonymous one.
+    owner: Option<Arc<str>>,
     /// Matches a parameter of an address whose value is secret, whatever it is. The first group ends before the value.
     url_parameter: Option<Regex>,
 }
 
-impl FromIterator<(String, String)> for Secrets {
-    fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Self {
-        let mut secrets: Vec<_> = pairs.into_iter().collect();
+impl FromIterator<(String, Secret)> for Secrets {
+    fn from_iter<I: IntoIterator<Item = (String, Secret)>>(pairs: I) -> Self {
+        let by_name = BTreeMap::from_iter(pairs);
+        let mut texts: Vec<_> = by_name.values().map(Secret::lasting_text).filter(|text| !text.is_empty()).collect();
         // The longest is masked first, because one secret may contain another.
-        secrets.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
-        let by_name = secrets.into_iter().map(|(name, value)| (name, Password::new(&value))).collect();
-        Self { by_name, url_parameter: None }
+        texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
+        let masked = texts.iter().map(|text| Password::new(text)).collect();
+        Self { by_name: by_name.into(), masked, ..Self::default() }
     }
 }
 
@@ -50,20 +55,23 @@ impl Secrets {
         self
     }
 
+    pub fn used_by(&self, owner: Option<&str>) -> Self {
+        Self { owner: owner.map(Arc::from), ..self.clone() }
+    }
+
+    /// The names of the secrets that the owner can have typed.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.by_name.iter().filter(|(_, secret)| !secret.typed.is_empty()).map(|(name, _)| name.as_str())
+        let is_usable = |secret: &Secret| secret.is_for(self.owner.as_deref()) && !secret.lasting_text().is_empty();
+        self.by_name.iter().filter(move |(_, secret)| is_usable(secret)).map(|(name, _)| name.as_str())
     }
 
     pub fn mask(&self, mut text: String) -> String {
         if let Some(parameter) = &self.url_parameter {
             text = parameter.replace_all(&text, format!("${{1}}{MASK}")).into_owned();
         }
-        self.by_name.iter().map(|(_, secret)| secret).filter(|secret| !secret.typed.is_empty()).fold(text, mask)
+        self.masked.iter().fold(text, mask)
     }
 }
-
-/// The name of a secret that has no value.
-pub(crate) struct EmptySecret(pub String);
 
 /// The passwords that a session has typed, and the operator's secrets. Clones share what they know.
 #[derive(Clone, Default)]
@@ -165,14 +173,18 @@ impl Passwords {
     }
 
     /// The value of the secret with this name, if there is one.
-    pub(crate) fn secret(&self, name: &str) -> Result<Option<String>, EmptySecret> {
-        let Some((name, secret)) = self.secrets.by_name.iter().find(|(known, _)| known == name.trim()) else {
-            return Ok(None);
-        };
-        if secret.typed.is_empty() {
-            return Err(EmptySecret(name.clone()));
-        }
-        Ok(Some(secret.typed.clone()))
+    pub(crate) fn secret(&self, name: &str) -> Result<Option<SecretValue>, SecretProblem> {
+        let Secrets { by_name, owner, .. } = &self.secrets;
+        let name = name.trim();
+        by_name.get(name).map(|secret| secret.value_for(name, owner.as_deref())).transpose()
+    }
+
+    /// Returns what to give a dialog of that origin: the text itself, or the value of the secret that it names.
+    pub(crate) fn fill_in(&self, text: String, origin: Option<&str>) -> Result<String, SecretProblem> {
+        let Some(secret) = self.secret(&text)? else { return Ok(text) };
+        secret.check_origin(origin)?;
+        self.add(&secret.text);
+        Ok(secret.text)
     }
 
     /// Masks every password in data: addresses, requests, console messages and script results.
@@ -275,7 +287,7 @@ mod tests {
             (r"C:\dir\new1", r"C:\\\\dir\\\\new1"),
             (" two\t\nlines ", "two lines"),
         ] {
-            let secrets = Secrets::from_iter([("KEY".into(), secret.into())]);
+            let secrets = Secrets::from_iter([("KEY".into(), secret.to_owned().into())]);
             assert_eq!(secrets.mask(format!("({spelled})")), format!("({MASK})"), "{spelled}");
         }
     }
@@ -299,7 +311,7 @@ mod tests {
     #[test]
     fn secrets_are_masked_however_short_or_ordinary() {
         let secrets = [("A", "e2"), ("B", "admin"), ("C", "admin-key"), ("D", "")]
-            .map(|(name, value)| (name.into(), value.into()));
+            .map(|(name, value)| (name.into(), value.to_owned().into()));
         let masked = Passwords::from(Secrets::from_iter(secrets))
             .mask_prose("e2 [ref=e2] phase2 e21 admin admin-key admin-k…".into());
         assert_eq!(masked, format!("{MASK} [ref=e2] phase2 e21 {MASK} {MASK} {MASK}…"));

@@ -115,10 +115,17 @@ impl<'a> Listener<'a> {
     }
 
     async fn answer_dialog(&mut self, accept: bool, text: Option<String>, by_default: bool) {
-        let browser = &self.reporter.browser;
+        let browser = self.reporter.browser.clone();
         let Some((tab, dialog)) = browser.journal.read(State::open_dialog) else { return };
         let text = match text {
-            Some(text) => Some(self.passwords.secret(&text).ok().flatten().unwrap_or(text)),
+            Some(text) => match self.passwords.fill_in(text, dialog.origin.as_deref()) {
+                Ok(text) => Some(text),
+                Err(_) => {
+                    self.log("The secret may not be given to this dialog, so the dialog was dismissed.".into());
+                    let _ = browser.answer_dialog(&tab, false, None).await;
+                    return;
+                }
+            },
             None if dialog.kind == "prompt" => Some(dialog.default_text.as_str().to_owned()),
             None => None,
         };

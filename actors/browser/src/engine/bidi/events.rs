@@ -11,6 +11,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::console;
+use crate::address::origin_of;
 use crate::engine::rpc::{Event, Rpc};
 use crate::error::Result;
 use crate::journal::{Departure, DownloadState, JournalWriter};
@@ -194,12 +195,15 @@ impl Contexts {
 
     fn dialog_opened(&mut self, frame: &Frame, event: ContextEvent) {
         self.dialog_frames.insert(frame.tab.clone(), frame.id.clone());
-        let dialog = Dialog::new(
+        let mut dialog = Dialog::new(
             event.r#type.unwrap_or_default(),
             event.message.unwrap_or_default(),
             event.default_value.unwrap_or_default(),
         );
-        self.journal.write_tab(&frame.tab, |tab| tab.set_dialog(Some(dialog)));
+        self.journal.write_tab(&frame.tab, |tab| {
+            dialog.origin = if frame.is_top() { origin_of(&tab.url) } else { tab.frames.get(&frame.id).cloned() };
+            tab.set_dialog(Some(dialog));
+        });
     }
 
     /// The end of a dialog that we answered is ignored, since it can be reported after the next dialog has opened.

@@ -5,6 +5,7 @@ use tokio::time::Instant;
 
 use super::targets::Target;
 use super::{console, navigation, network};
+use crate::address::origin_of;
 use crate::engine::rpc::Event;
 use crate::error::{Error, Result};
 use crate::model::Dialog;
@@ -14,6 +15,8 @@ use crate::model::Dialog;
 struct DialogOpening {
     r#type: String,
     message: String,
+    /// The address of the frame that opened it.
+    url: String,
     #[serde(default)]
     default_prompt: String,
 }
@@ -32,7 +35,8 @@ pub fn record(target: &Target, event: &Event) -> Result<()> {
         }
         "Page.javascriptDialogOpening" => {
             let opening: DialogOpening = event.params()?;
-            let dialog = Dialog::new(opening.r#type, opening.message, opening.default_prompt);
+            let mut dialog = Dialog::new(opening.r#type, opening.message, opening.default_prompt);
+            dialog.origin = origin_of(&opening.url);
             journal.write_tab(tab, |tab| tab.set_dialog(Some(dialog)));
         }
         "Page.javascriptDialogClosed" => journal.write_tab(tab, |tab| tab.set_dialog(None)),

@@ -4,7 +4,7 @@ import { closest } from './dom.js';
 import { markAsPassword } from './names.js';
 import { attached } from './refs.js';
 import { nextTask } from './settle.js';
-import { dom } from './unshadowed.js';
+import { doc, dom } from './unshadowed.js';
 
 /** An input for a one-time code that is no wider than this is for one of its characters. */
 const WIDEST_CHARACTER_BOX = 72;
@@ -56,4 +56,14 @@ export async function focusBox({ target, index, secret }) {
   dom(box).focus();
   box.select();
   return true;
+}
+
+/**
+ * Edits a field as typing would, but without keys, which another frame could catch.
+ * @param {{ target: number, text: string, boxIndex: number | null }} request `boxIndex` picks one of a row of boxes.
+ */
+export async function insertText({ target, text, boxIndex }) {
+  if (boxIndex === null) dom(/** @type {HTMLElement} */ (attached(target))).focus();
+  else if (!(await focusBox({ target, index: boxIndex, secret: true }))) return;
+  doc.execCommand('insertText', false, text);
 }

@@ -51,6 +51,7 @@ export interface Operations {
   holdsValue: (request: { target: number; value: string; }) => Reply<boolean>;
   ignoresChoice: (request: { target: number; label: string; }) => Reply<boolean>;
   innerScrollers: (request: { target: number | null; }) => Reply<Array<{ role: string; name: string; ref: number; within?: string | null | undefined; }>>;
+  insertText: (request: { target: number; text: string; boxIndex: number | null; }) => Reply<any>;
   inspect: (request: { target: number; }) => Reply<{ control: { role: string; name: string; ref: number; within?: string | null | undefined; }; picks: boolean; typable: boolean; checked?: boolean | null | undefined; }>;
   isCutShort: (request: { }) => Reply<boolean>;
   isDraggable: (request: { target: number; }) => Reply<boolean>;
@@ -88,7 +89,7 @@ export interface Operations {
   readRecords: (request: { ms: number; most: number; }) => Reply<{ columns: Array<{ id: string; name: string; }>; rows: Array<{ cells: Array<[number, string]>; isFooter: boolean; }>; isDone: boolean; }>;
   readSegments: (request: { target: number; text: string; }) => Reply<{ entered: boolean; shown: string; }>;
   readThumb: (request: { target: number; scale: "number" | "figure" | "label"; }) => Reply<{ position?: number | null | undefined; shown: string; }>;
-  recognize: (request: { description: { role: string; name?: string; within?: string | null; under?: string | null; near?: string | null; section?: string | null; testId?: string | null; field?: string | null; exact?: boolean; hidden?: boolean; password?: boolean; }; testIdAttribute: string; }) => Reply<{ found?: { role: string; name: string; ref: number; within?: string | null | undefined; } | null | undefined; isRenamed?: boolean; hasMoved?: boolean; doubtful?: Array<{ role: string; name: string; ref: number; within?: string | null | undefined; }>; }>;
+  recognize: (request: { description: { role: string; name?: string; within?: string | null; keys?: Array<string>; under?: string | null; near?: string | null; section?: string | null; testId?: string | null; field?: string | null; exact?: boolean; hidden?: boolean; password?: boolean; wasOn?: boolean | null; }; testIdAttribute: string; }) => Reply<{ found?: { role: string; name: string; ref: number; within?: string | null | undefined; } | null | undefined; isRenamed?: boolean; hasMoved?: boolean; isSwitched?: boolean; doubtful?: Array<{ role: string; name: string; ref: number; within?: string | null | undefined; }>; }>;
   sawKey: (request: { }) => Reply<boolean>;
   scrollPercent: (request: { }) => Reply<number | null | undefined>;
   scrollRegion: (request: { target: number | null; direction: "up" | "down" | "left" | "right" | "top" | "bottom"; pages: number; }) => Reply<{ region?: { role: string; name: string; ref: number; within?: string | null | undefined; } | null | undefined; movement: "moved" | "none" | "byWheel" | "impossible"; }>;
@@ -99,7 +100,7 @@ export interface Operations {
   selectNative: (request: { target: number; values: Array<string>; }) => Reply<{ control: { role: string; name: string; ref: number; within?: string | null | undefined; }; chosen?: Array<string>; widget?: boolean; suggestion?: string | null | undefined; }>;
   selectPhrase: (request: { root: number | null; phrase: string; mayBeCode: boolean; }) => Reply<{ in: { role: string; name: string; ref: number; within?: string | null | undefined; }; count: number; code: boolean; } | null | undefined>;
   selectedLabels: (request: { target: number; }) => Reply<Array<string>>;
-  settle: (request: { ms: number; loadMs: number; frame: boolean; }) => Reply<{ pending: Array<string>; refused: Array<{ field: { role: string; name: string; ref: number; within?: string | null | undefined; }; reason: string; }>; chooser: boolean; copied?: { text: string; html: string; } | null | undefined; showsNewPdf: boolean; madePdf?: string | null | undefined; leaving: boolean; }>;
+  settle: (request: { ms: number; loadMs: number; frame: boolean; }) => Reply<{ pending: Array<string>; refused: Array<{ field: { role: string; name: string; ref: number; within?: string | null | undefined; }; reason: string; }>; chooser: boolean; passkey?: "asked" | "made" | "used" | "failed" | null; copied?: { text: string; html: string; } | null | undefined; showsNewPdf: boolean; madePdf?: string | null | undefined; leaving: boolean; }>;
   showDrop: (request: { }) => Reply<{ point: { x: number; y: number; }; scrolled: boolean; }>;
   shows: (request: { text: string; }) => Reply<{ shown: boolean; frames: Array<number>; }>;
   similar: (request: { role: string; name: string; }) => Reply<Array<{ role: string; name: string; ref: number; within?: string | null | undefined; }>>;

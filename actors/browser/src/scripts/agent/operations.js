@@ -48,6 +48,7 @@ import { highlight } from './highlight.js';
 import { holdsValue } from './choices.js';
 import { ignoresChoice } from './lookup.js';
 import { innerScrollers } from './metrics.js';
+import { insertText } from './character-boxes.js';
 import { inspect } from './field-values.js';
 import { isCutShort } from './settle.js';
 import { isDraggable } from './drag.js';
@@ -163,6 +164,7 @@ export const OPERATIONS = {
   holdsValue,
   ignoresChoice,
   innerScrollers,
+  insertText,
   inspect,
   isCutShort,
   isDraggable,
