@@ -90,6 +90,7 @@ impl Renderer {
             Error::DocumentGone => "The page went to another document in the middle of this.".into(),
             Error::DialogOpen(dialog) => format!("The page is waiting on {}.", self.dialog(dialog)),
             Error::NoDialog => "No dialog is open.".into(),
+            Error::NoCredentials => "To accept this dialog, give username and password. It is still open.".into(),
             Error::NoSuchTab { index, count } => {
                 format!("There is no tab {index}: the tabs are 0 to {}.", count.saturating_sub(1))
             }

@@ -85,6 +85,12 @@ impl Renderer {
         let message = inert(&self.data(&dialog.message));
         match dialog.kind.as_str() {
             _ if dialog.asks_to_leave() => "a dialog that asks whether to leave it".into(),
+            _ if dialog.asks_for_password() => {
+                let origin = dialog.origin.as_deref().unwrap_or_default();
+                let again = if dialog.follows_refusal { ", having refused the last ones" } else { "" };
+                let realm = clip(&message, 200);
+                format!("a dialog (authentication), {realm:?}: {origin} asks for a username and a password{again}")
+            }
             "" => format!("a dialog, {:?}", clip(&message, 1000)),
             kind => format!("a dialog ({kind}), {:?}", clip(&message, 1000)),
         }

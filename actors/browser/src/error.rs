@@ -148,6 +148,8 @@ pub enum Error {
     DocumentGone,
     DialogOpen(Dialog),
     NoDialog,
+    /// A dialog that asks for a password was accepted without one.
+    NoCredentials,
     NoSuchTab {
         index: usize,
         count: usize,

@@ -70,12 +70,14 @@ impl Tool for SelectOption {
     }
 }
 
-/// Answer an alert, confirm or prompt dialog.
+/// Answer an alert, confirm, prompt or authentication dialog.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct HandleDialog {
     accept: bool,
     prompt_text: Option<String>,
+    username: Option<String>,
+    password: Option<String>,
 }
 
 impl Tool for HandleDialog {
@@ -83,6 +85,10 @@ impl Tool for HandleDialog {
     const EFFECT: Effect = Effect::Acts;
 
     fn command(self, _: &Catalog) -> Result<Command, String> {
-        Ok(Action::AnswerDialog(actions::AnswerDialog { accept: self.accept, text: self.prompt_text }).into())
+        let Self { accept, prompt_text, username, password } = self;
+        if username.as_ref().is_some_and(|name| name.contains(':')) {
+            return Err("username cannot hold a colon, which HTTP takes for its end".into());
+        }
+        Ok(Action::AnswerDialog(actions::AnswerDialog { accept, text: prompt_text, username, password }).into())
     }
 }

@@ -77,6 +77,11 @@ pub trait Engine: Send + Sync {
 
     async fn answer_dialog(&self, tab: &TabId, accept: bool, text: Option<&str>) -> Result<()>;
 
+    /// Has the tab meet HTTP authentication with the credentials in its journal, if it does not always do so.
+    async fn expect_challenge(&self, _tab: &TabId) -> Result<()> {
+        Ok(())
+    }
+
     async fn cookies(&self) -> Result<Vec<Cookie>>;
 
     async fn set_cookie(&self, cookie: &Cookie) -> Result<()>;

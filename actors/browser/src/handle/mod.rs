@@ -11,7 +11,7 @@ use tokio::sync::watch;
 
 pub use self::person::Gesture;
 pub(crate) use self::screencast::Screencast;
-use crate::engine::{Capture, Engine, World};
+use crate::engine::{Capture, Engine, Navigation, World};
 use crate::error::Result;
 use crate::journal::{Journal, Level, Tab};
 use crate::model::{Dialog, EngineKind, ImageFormat, TabId};
@@ -117,8 +117,15 @@ impl BrowserHandle {
     }
 
     pub(crate) async fn answer_dialog(&self, tab: &TabId, accept: bool, text: Option<&str>) -> Result<()> {
+        let dialog = self.dialog();
         self.journal.forget_dialog(tab);
-        self.engine.answer_dialog(tab, accept, text).await
+        let Some(origin) = dialog.filter(Dialog::asks_for_password).and_then(|dialog| dialog.origin) else {
+            return self.engine.answer_dialog(tab, accept, text).await;
+        };
+        let Some(credentials) = text.filter(|_| accept) else { return Ok(()) };
+        self.journal.offer_credentials(tab, origin, credentials);
+        self.engine.expect_challenge(tab).await?;
+        self.engine.navigate(tab, &Navigation::Reload).await
     }
 
     /// A picture of the current tab's viewport, in that format or as PNG.

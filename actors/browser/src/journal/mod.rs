@@ -2,6 +2,7 @@
 //!
 //! An engine writes here as events arrive, and actions wait on conditions over it.
 
+mod authentication;
 mod downloads;
 mod entries;
 mod events;

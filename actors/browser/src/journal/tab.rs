@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::authentication::{self, Credentials};
 use super::history::History;
 use super::{ConsoleMessage, Request};
 use crate::model::{Dialog, Frame, FrameId, TabId};
@@ -21,6 +22,7 @@ pub struct Tab {
     /// The navigation that ended in that failure, for an engine that reports more of it afterwards.
     pub failed_load: Option<String>,
     pub(super) dialog: Option<Dialog>,
+    pub(super) credentials: Option<Credentials>,
     /// When its process died, if it has had no document since.
     pub crashed: Option<Instant>,
     /// A navigation in it was stopped, which may have cut its document short.
@@ -105,6 +107,11 @@ impl Tab {
         let last = self.requests.entries.iter().rfind(|request| request.id.ends_with(loader));
         self.status = last.and_then(|request| request.status);
         self.failure = last.and_then(|request| request.failure.clone());
+        self.dialog.take_if(|dialog| dialog.asks_for_password());
+        let offered = self.credentials.take();
+        if let Some(dialog) = last.and_then(|request| authentication::dialog_for(request, offered.as_ref())) {
+            self.dialog = Some(dialog);
+        }
         self.console.earlier = self.console.total();
         self.documents += 1;
         self.committed = Some(Instant::now());

@@ -67,14 +67,25 @@ pub fn request_id(journal_id: &str) -> &str {
 }
 
 impl Contexts {
+    /// A challenge that has no credentials is cancelled, since Firefox's own prompt would hold the page up for ever.
+    fn answer_challenge(&self, event: &NetworkEvent) {
+        let frame = event.context.as_ref().and_then(|context| self.frame(context));
+        let credentials = self.journal.write(|state| state.tab_mut(&frame?.tab)?.use_credentials(&event.request.url));
+        let mut params = json!({ "request": event.request.id, "action": "cancel" });
+        if let Some((username, password)) = credentials {
+            params["action"] = "provideCredentials".into();
+            params["credentials"] = json!({ "type": "password", "username": username, "password": password });
+        }
+        self.post("network.continueWithAuth", params);
+    }
+
     pub fn handle_network_event(&mut self, name: &str, mut event: NetworkEvent) {
         // Firefox reports the load of an embedded file as a navigation of the document that holds it.
         if matches!(event.request.destination.as_str(), "object" | "embed") {
             event.navigation = None;
         }
         if event.is_blocked && name == "authRequired" {
-            // Firefox's prompt for a password would hold the page up for ever.
-            self.post("network.continueWithAuth", json!({ "request": event.request.id, "action": "cancel" }));
+            self.answer_challenge(&event);
         } else if event.is_blocked {
             self.answer_paused_request(&event);
         }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::targets::Target;
-use super::{console, navigation, network};
+use super::{console, intercept, navigation, network};
 use crate::address::origin_of;
 use crate::engine::rpc::Event;
 use crate::error::{Error, Result};
@@ -40,6 +40,7 @@ pub fn record(target: &Target, event: &Event) -> Result<()> {
             journal.write_tab(tab, |tab| tab.set_dialog(Some(dialog)));
         }
         "Page.javascriptDialogClosed" => journal.write_tab(tab, |tab| tab.set_dialog(None)),
+        "Fetch.authRequired" => intercept::answer_challenge(target, event)?,
         "Inspector.targetCrashed" => crashed(target),
         method if method.starts_with("Network.") => network::record(journal, tab, event)?,
         _ => {

@@ -6,8 +6,10 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use chromiumoxide::cdp::browser_protocol::fetch;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::session::Session;
+use super::targets::Target;
 use super::tenant::Tenant;
 use crate::engine::rpc::Event;
 use crate::error::Result;
@@ -50,6 +52,28 @@ pub fn answer(browser: &Session, tenant: Option<&Tenant>, event: &Event) -> Resu
             ..fetch::ContinueRequestParams::new(request_id)
         }),
     }
+    Ok(())
+}
+
+/// Chromium reports the challenges of only those requests that it pauses. Without routes, documents are enough.
+pub async fn hear_challenges(session: &Session, tenant: &Tenant) -> Result<()> {
+    let has_routes = !lock(&tenant.overrides).routes.is_empty();
+    let pattern = if has_routes { json!({}) } else { json!({ "resourceType": "Document" }) };
+    session.execute_raw("Fetch.enable", json!({ "handleAuthRequests": true, "patterns": [pattern] })).await
+}
+
+/// Gives a server the credentials that were offered for it, if there are any.
+pub fn answer_challenge(target: &Target, event: &Event) -> Result<()> {
+    let RequestPaused { request_id, request } = event.params()?;
+    let credentials = target.tenant.journal.write(|state| state.tab_mut(&target.tab)?.use_credentials(&request.url));
+    let answer = match credentials {
+        Some((username, password)) => {
+            json!({ "response": "ProvideCredentials", "username": username, "password": password })
+        }
+        None => json!({ "response": "Default" }),
+    };
+    let params = json!({ "requestId": request_id, "authChallengeResponse": answer });
+    target.session.post_raw("Fetch.continueWithAuth", params);
     Ok(())
 }
 

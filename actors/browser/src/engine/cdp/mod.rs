@@ -170,6 +170,10 @@ impl Engine for Chromium {
             .await
     }
 
+    async fn expect_challenge(&self, tab: &TabId) -> Result<()> {
+        intercept::hear_challenges(&self.session(tab)?, &self.tenant).await
+    }
+
     async fn evaluate_at(&self, origin: &str, expression: &str) -> Result<String> {
         storage::evaluate_at(&self.host, self.context(None).await?, origin, expression).await
     }

@@ -18,11 +18,13 @@ use crate::model::{Frame, FrameId};
 
 /// Chromium's error for a request that was called off, and for a navigation that ends in a download or a 204.
 pub const ABORTED: &str = "net::ERR_ABORTED";
+/// The full browser's error for a server that asks for a password. An error page follows, and with it our dialog.
+const NEEDS_PASSWORD: &str = "net::ERR_INVALID_AUTH_CREDENTIALS";
 
 pub async fn go_to(session: &Session, url: &str) -> Result<()> {
     let reason = match session.query::<page::NavigateReturns, _>(page::NavigateParams::new(url)).await {
         Ok(reply) => match reply.error_text {
-            Some(reason) if reason != ABORTED => reason,
+            Some(reason) if reason != ABORTED && reason != NEEDS_PASSWORD => reason,
             // An aborted navigation leaves the page as it was, which is no failure.
             _ => return Ok(()),
         },
