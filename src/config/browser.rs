@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use troupe_actors::pool::Instance;
-use troupe_actors::store::profiles::parse_state;
+use troupe_actors::store::profiles::{ProfileKey, parse_state};
 use troupe_browser::{
     Device, EngineKind, Hosting, ImageResponses, Network, Permission, Persona, Policy, Position, SavedState, Settings,
     SharedProcesses, Size,
@@ -225,10 +225,10 @@ impl Browser {
         Ok(scripts)
     }
 
-    fn read_storage_state(&self) -> Result<SavedState> {
+    fn read_storage_state(&self, key: Option<&ProfileKey>) -> Result<SavedState> {
         let Some(path) = &self.storage_state else { return Ok(SavedState::default()) };
         let text = read_text(path)?;
-        Ok(parse_state(&text, path)?)
+        Ok(parse_state(&text, path, key)?)
     }
 }
 
@@ -297,7 +297,7 @@ impl Flags {
         if let Some(conflict) = settings.conflict() {
             bail!(conflict);
         }
-        let initial_state = browser.read_storage_state().context("--storage-state")?;
+        let initial_state = browser.read_storage_state(self.state.profile_key.as_ref()).context("--storage-state")?;
         Ok(Instance { alias, settings: settings.into(), initial_state: initial_state.into() })
     }
 }

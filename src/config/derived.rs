@@ -28,6 +28,10 @@ impl Flags {
         troupe_platform::user_data_folder().unwrap_or_else(std::env::temp_dir).join("troupe")
     }
 
+    pub fn profiles_folder(&self) -> PathBuf {
+        self.data_dir().join("profiles")
+    }
+
     /// Whether the server listens on a port, where several clients may share it.
     pub fn serves_http(&self) -> bool {
         self.http.port.is_some()

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
 use tracing::level_filters::LevelFilter;
-use troupe_actors::store::profiles::ProfileName;
+use troupe_actors::store::profiles::{ProfileKey, ProfileName};
 
 use super::access::Access;
 use super::browser::Browser;
@@ -136,6 +136,10 @@ pub struct State {
     /// Keep cookies, storage and tabs under this name, and restore them. Over HTTP, ?profile=NAME does the same.
     #[arg(long, value_name = "NAME")]
     pub profile: Option<ProfileName>,
+    /// Encrypt profiles with this key of 64 hexadecimal digits. Prefer TROUPE_PROFILE_KEY, since other users can see a
+    /// command line.
+    #[arg(long, value_name = "KEY")]
+    pub profile_key: Option<ProfileKey>,
     /// Keep the stdio session's state in session.json in this folder [default: with --tools simple, state].
     #[arg(long, value_name = "DIR")]
     pub state_dir: Option<PathBuf>,

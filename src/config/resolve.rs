@@ -11,8 +11,18 @@ use super::Flags;
 use super::sources::{COMMAND_LINE, RawSetting};
 
 /// Settings that are, or may hold, a credential.
-const SECRET_KEYS: [&str; 9] =
-    ["browser-arg", "proxy-server", "cdp-endpoint", "cdp-header", "extra-header", "url", "header", "token", "secret"];
+const SECRET_KEYS: [&str; 10] = [
+    "browser-arg",
+    "proxy-server",
+    "cdp-endpoint",
+    "cdp-header",
+    "extra-header",
+    "url",
+    "header",
+    "token",
+    "secret",
+    "profile-key",
+];
 const MASK: &str = "••••••";
 
 #[derive(Debug)]
@@ -131,7 +141,7 @@ fn mask(key: &str, value: &str) -> String {
     if key == "browser-arg" {
         return value.split_once('=').map_or(value.into(), |(name, _)| format!("{name}={MASK}"));
     }
-    if key == "token" || key == "secret" {
+    if matches!(key, "token" | "secret" | "profile-key") {
         return MASK.into();
     }
     let Some((scheme, rest)) = value.split_once("://") else { return MASK.into() };

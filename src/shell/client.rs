@@ -84,7 +84,7 @@ async fn save_and_stop(outdated: Connection, address: &Address) -> Result<()> {
 /// Gives the server any state that an earlier build has left for it, and returns the reply to that.
 async fn load_handover(config: &Config, address: &Address) -> Result<Option<String>> {
     let name: ProfileName = address.handover_profile().parse().map_err(anyhow::Error::msg)?;
-    let path = name.path(&config.flags.data_dir().join("profiles"), &Owner::ANONYMOUS);
+    let path = name.path(&config.flags.profiles_folder(), &Owner::ANONYMOUS);
     if !path.exists() {
         return Ok(None);
     }

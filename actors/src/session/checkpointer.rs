@@ -22,7 +22,7 @@ use tokio_util::task::AbortOnDropHandle;
 use troupe_browser::{BrowserHandle, Checkpoint, Databases, SavedState, off_thread};
 
 use super::Notice;
-use crate::store::profiles::{Opened, ProfileError, ProfileFile};
+use crate::store::profiles::{Opened, ProfileError, ProfileFile, ProfileKey};
 
 /// This delay gathers a burst of calls into one checkpoint, and leaves time to write it within a second.
 const DEBOUNCE: Duration = Duration::from_millis(300);
@@ -34,6 +34,7 @@ pub struct Checkpointer {
     recorder: Rc<Recorder>,
     /// Holds the profile's path for as long as the profile is not open.
     unopened_profile: Option<PathBuf>,
+    key: Option<ProfileKey>,
     /// Other nodes share the profile, so one of them may have to be asked to release it.
     is_shared: bool,
     background_task: Option<AbortOnDropHandle<()>>,
@@ -73,7 +74,7 @@ impl WriteBuffer {
         let Some(file) = self.file.clone() else { return Ok(()) };
         let file = file.lock_owned().await;
         let state = self.state.clone();
-        if let Err(error) = off_thread(move || file.write(&ProfileFile::encode(&state))).await {
+        if let Err(error) = off_thread(move || file.write(&state)).await {
             tracing::error!(errorMessage = %error, "State not saved");
             return Err(error);
         }
@@ -144,7 +145,7 @@ impl Recorder {
 }
 
 impl Checkpointer {
-    pub fn new(initial: SavedState, profile: Option<PathBuf>, is_shared: bool) -> Self {
+    pub fn new(initial: SavedState, profile: Option<PathBuf>, key: Option<ProfileKey>, is_shared: bool) -> Self {
         let recorder = Recorder {
             pages: Mutex::new(Checkpoint::from(&initial)),
             buffer: Mutex::new(WriteBuffer { state: initial, file: None, is_dirty: true }),
@@ -152,14 +153,15 @@ impl Checkpointer {
             write_error: RefCell::new(None),
             overflow: RefCell::new(None),
         };
-        Self { recorder: Rc::new(recorder), unopened_profile: profile, is_shared, background_task: None }
+        Self { recorder: Rc::new(recorder), unopened_profile: profile, key, is_shared, background_task: None }
     }
 
     /// Locks the profile and reads it, unless it is open already. Returns a notice if the file was damaged.
     pub async fn open(&mut self) -> Result<Option<Notice>, ProfileError> {
         let Some(path) = self.unopened_profile.clone() else { return Ok(None) };
         let asks_holder = self.is_shared;
-        let Opened { file, state, set_aside } = off_thread(move || ProfileFile::open(&path, asks_holder)).await?;
+        let key = self.key.clone();
+        let Opened { file, state, set_aside } = off_thread(move || ProfileFile::open(&path, key, asks_holder)).await?;
         if let Some(state) = state {
             self.recorder.reset_to(state).await;
         }

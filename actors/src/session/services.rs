@@ -11,6 +11,7 @@ use crate::ids::NodeId;
 use crate::metrics::Meters;
 use crate::pool::{Layout, Pools};
 use crate::store::Files;
+use crate::store::profiles::ProfileKey;
 
 #[derive(Clone)]
 pub struct Services {
@@ -19,6 +20,8 @@ pub struct Services {
     pub files: Files,
     /// All profiles are stored under this folder.
     pub profiles: PathBuf,
+    /// Profiles are written encrypted if there is a key.
+    pub profile_key: Option<ProfileKey>,
     pub meters: Meters,
     pub limits: Limits,
     pub secrets: Secrets,

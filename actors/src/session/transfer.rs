@@ -17,6 +17,11 @@ impl Worker {
         named.or_else(|| self.profile.clone()).ok_or(ProfileError::Unnamed)
     }
 
+    async fn read(&self, path: PathBuf) -> Result<SavedState, ProfileError> {
+        let key = self.services.profile_key.clone();
+        off_thread(move || read_state(&path, key.as_ref())).await
+    }
+
     /// Brings the checkpoint up to date, and keeps a copy of its state at the location.
     pub(super) async fn save(&mut self, location: StateLocation) -> Result<Outcome, Refusal> {
         self.notices.extend(self.checkpointer.open().await?);
@@ -41,8 +46,8 @@ impl Worker {
                 if self.profile.as_ref() == Some(&path) {
                     self.saved_on_request = Some(state);
                 } else {
-                    off_thread(move || ProfileFile::open(&path, false)?.file.write(&ProfileFile::encode(&state)))
-                        .await?;
+                    let key = self.services.profile_key.clone();
+                    off_thread(move || ProfileFile::open(&path, key, false)?.file.write(&state)).await?;
                 }
                 Ok(Ok(summary).into())
             }
@@ -62,19 +67,19 @@ impl Worker {
         let state = match location {
             StateLocation::Own => match (self.saved_on_request.clone(), self.profile.clone()) {
                 (Some(saved), _) => saved,
-                (None, Some(path)) => off_thread(move || read_state(&path)).await?,
+                (None, Some(path)) => self.read(path).await?,
                 (None, None) => return Err(ProfileError::Unsaved.into()),
             },
             StateLocation::Profile(name) => match (self.path_of(name)?, &self.saved_on_request) {
                 // The session's own profile follows the browser, so it no longer holds what was saved on request.
                 (path, Some(saved)) if self.profile.as_ref() == Some(&path) => saved.clone(),
-                (path, _) => off_thread(move || read_state(&path)).await?,
+                (path, _) => self.read(path).await?,
             },
             StateLocation::File(name) => {
                 let scratch = tempfile::tempdir().map_err(|error| troupe_browser::Error::File(error.to_string()))?;
                 let path = self.files.provide(&FileSource::from(name), scratch.path()).await?;
                 let tabs = self.checkpointer.state().await.tabs;
-                let loaded = off_thread(move || read_state(&path)).await?;
+                let loaded = self.read(path).await?;
                 SavedState { tabs, ..loaded }
             }
         };

@@ -81,6 +81,7 @@ impl Worker {
             checkpointer: Checkpointer::new(
                 SavedState::clone(&initial_state),
                 profile.clone(),
+                services.profile_key.clone(),
                 services.node.is_some(),
             ),
             state: SessionState::new(rank as u64, passwords.clone()),

@@ -3,6 +3,7 @@
 mod authorship;
 pub mod blobs;
 mod current_workspace;
+mod profile_key;
 pub mod profiles;
 mod workspace;
 

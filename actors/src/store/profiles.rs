@@ -12,11 +12,15 @@ use serde::{Deserialize, Serialize};
 use troupe_browser::{SavedState, SavedTab};
 use troupe_platform::{self as platform, safe_file_name};
 
+use super::profile_key::Encrypted;
+pub use super::profile_key::ProfileKey;
 use super::{create_private_folder, partial_prefix, write_atomically};
 use crate::ids::Owner;
 
 /// Raise the version only together with a migration from the one before.
 const VERSION: u64 = 1;
+/// This version only wraps a profile of [`VERSION`]. A Troupe that cannot decrypt leaves it alone, as a newer file.
+const ENCRYPTED_VERSION: u64 = 2;
 /// A session waits this long for another session of this server that is still saving on its way out.
 const LOCAL_LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 /// A session waits this long for another node to finish its call, save, and release the profile.
@@ -59,8 +63,12 @@ pub enum Profile {
 pub enum ProfileError {
     #[error("{} is in use by {holder}. Use another profile, or end that one.", path.display())]
     InUse { path: PathBuf, holder: String },
-    #[error("{} has format version {version}, and this Troupe reads up to {VERSION}. It was left untouched: upgrade Troupe.", path.display())]
+    #[error("{} has format version {version}, and this Troupe reads up to {ENCRYPTED_VERSION}. It was left untouched: upgrade Troupe.", path.display())]
     Newer { path: PathBuf, version: u64 },
+    #[error("{} is encrypted, and TROUPE_PROFILE_KEY is not set. It was left untouched.", .0.display())]
+    NoKey(PathBuf),
+    #[error("TROUPE_PROFILE_KEY is not the key of {}, or that file has been changed. It was left untouched.", .0.display())]
+    WrongKey(PathBuf),
     #[error("{} is not saved browser state: {reason}.", path.display())]
     Damaged { path: PathBuf, reason: String },
     #[error("Nothing has been saved at {}.", .0.display())]
@@ -114,11 +122,12 @@ pub fn owner_folder(owner: &Owner) -> String {
 
 /// Reads Troupe's own format, Playwright's storageState, or that nested beside a `url`, as other servers keep it. A bare
 /// list of cookies is read too.
-pub fn parse_state(text: &str, path: &Path) -> Result<SavedState, ProfileError> {
+pub fn parse_state(text: &str, path: &Path, key: Option<&ProfileKey>) -> Result<SavedState, ProfileError> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Outer {
         version: Option<u64>,
+        aes256_gcm: Option<Encrypted>,
         #[serde(alias = "storage")]
         storage_state: Option<Box<serde_json::value::RawValue>>,
         #[serde(alias = "currentUrl")]
@@ -129,7 +138,12 @@ pub fn parse_state(text: &str, path: &Path) -> Result<SavedState, ProfileError> 
     if text.trim_start().starts_with('[') {
         return SavedState::parse(text).map_err(damaged);
     }
-    let Outer { version, storage_state, url } = serde_json::from_str(text).map_err(damaged)?;
+    let Outer { version, aes256_gcm, storage_state, url } = serde_json::from_str(text).map_err(damaged)?;
+    if let (Some(ENCRYPTED_VERSION), Some(encrypted)) = (version, aes256_gcm) {
+        let key = key.ok_or_else(|| ProfileError::NoKey(path.into()))?;
+        let plain = key.decrypt(&encrypted).ok_or_else(|| ProfileError::WrongKey(path.into()))?;
+        return parse_state(&plain, path, None);
+    }
     if let Some(version) = version.filter(|&version| version > VERSION) {
         return Err(ProfileError::Newer { path: path.into(), version });
     }
@@ -141,9 +155,9 @@ pub fn parse_state(text: &str, path: &Path) -> Result<SavedState, ProfileError> 
 }
 
 /// Reading needs no lock, since a profile is only ever replaced whole.
-pub(crate) fn read_state(path: &Path) -> Result<SavedState, ProfileError> {
+pub(crate) fn read_state(path: &Path, key: Option<&ProfileKey>) -> Result<SavedState, ProfileError> {
     match fs::read(path).map(String::from_utf8) {
-        Ok(Ok(text)) => parse_state(&text, path),
+        Ok(Ok(text)) => parse_state(&text, path, key),
         Ok(Err(error)) => Err(ProfileError::Damaged { path: path.into(), reason: error.to_string() }),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Err(ProfileError::Missing(path.into())),
         Err(error) => Err(disk(path, "read")(error)),
@@ -154,6 +168,7 @@ pub(crate) fn read_state(path: &Path) -> Result<SavedState, ProfileError> {
 #[derive(Debug)]
 pub(crate) struct ProfileFile {
     pub path: PathBuf,
+    key: Option<ProfileKey>,
     _lock: File,
 }
 
@@ -166,14 +181,14 @@ pub(crate) struct Opened {
 
 impl ProfileFile {
     /// Locks the profile and reads it. With `asks`, another server that holds the lock is asked to release it.
-    pub fn open(path: &Path, asks: bool) -> Result<Opened, ProfileError> {
+    pub fn open(path: &Path, key: Option<ProfileKey>, asks: bool) -> Result<Opened, ProfileError> {
         let locked = lock(path, asks);
         if asks {
             let _ = fs::remove_file(release_request_path(path));
         }
-        let file = Self { path: path.into(), _lock: locked? };
+        let file = Self { path: path.into(), key, _lock: locked? };
         remove_partial_files(path);
-        match read_state(path) {
+        match read_state(path, file.key.as_ref()) {
             Ok(state) => Ok(Opened { file, state: Some(state), set_aside: None }),
             Err(ProfileError::Missing(_)) => Ok(Opened { file, state: None, set_aside: None }),
             Err(ProfileError::Damaged { reason, .. }) => {
@@ -186,18 +201,20 @@ impl ProfileFile {
         }
     }
 
-    pub fn encode(state: &SavedState) -> Vec<u8> {
+    pub fn write(&self, state: &SavedState) -> Result<(), ProfileError> {
         #[derive(Serialize)]
         struct Versioned<'a> {
             version: u64,
             #[serde(flatten)]
             state: &'a SavedState,
         }
-        serde_json::to_vec(&Versioned { version: VERSION, state }).expect("saved state has only string keys")
-    }
-
-    pub fn write(&self, encoded: &[u8]) -> Result<(), ProfileError> {
-        write_atomically(&self.path, encoded).map_err(disk(&self.path, "written"))
+        let versioned = Versioned { version: VERSION, state };
+        let mut bytes = serde_json::to_vec(&versioned).expect("saved state has only string keys");
+        if let Some(key) = &self.key {
+            let wrapped = serde_json::json!({ "version": ENCRYPTED_VERSION, "aes256Gcm": key.encrypt(bytes) });
+            bytes = wrapped.to_string().into_bytes();
+        }
+        write_atomically(&self.path, &bytes).map_err(disk(&self.path, "written"))
     }
 }
 

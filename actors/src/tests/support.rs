@@ -166,6 +166,7 @@ impl Server {
                 downloads_need_paths: false,
             },
             profiles: folder.path().join("profiles"),
+            profile_key: None,
             meters: meters.clone(),
             limits: config.limits(),
             secrets: Default::default(),

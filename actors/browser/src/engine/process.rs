@@ -33,6 +33,7 @@ impl Process {
     /// Only Chromium takes `pipes`.
     pub fn spawn(mut command: Command, pipes: Option<BrowserPipes>, folder: &Folder) -> Result<Self> {
         let program = command.as_std().get_program().to_string_lossy().into_owned();
+        command.env_remove("TROUPE_PROFILE_KEY").env_remove("TROUPE_TOKEN");
         platform::set_utf8_locale(&mut command);
         platform::set_temp_folder(&mut command, folder.path());
         let (group, pipe) =
