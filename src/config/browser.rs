@@ -95,6 +95,9 @@ pub struct Browser {
     /// Keep pages from registering service workers.
     #[arg(long)]
     block_service_workers: bool,
+    /// Make and use passkeys with a virtual authenticator. A profile keeps them.
+    #[arg(long)]
+    passkeys: bool,
     /// The attribute that getByTestId looks at.
     #[arg(long, value_name = "NAME", default_value = "data-testid", value_parser = values::parameter_name)]
     test_id_attribute: String,
@@ -272,6 +275,7 @@ impl Flags {
             },
             permissions: browser.permissions(),
             block_service_workers: browser.block_service_workers,
+            passkeys: browser.passkeys,
             opens_files: self.files.allow_unrestricted_file_access,
             test_id_attribute: browser.test_id_attribute.clone(),
             init_scripts: browser.read_init_scripts()?,

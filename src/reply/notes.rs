@@ -1,7 +1,7 @@
 //! Words what else happened during a call: notes about the page, and notices about the session.
 
 use troupe_actors::session::{Notice, RestartReason};
-use troupe_browser::{Effects, Lost, Note, PageText, Restored, inert};
+use troupe_browser::{PasskeyNews, Effects, Lost, Note, PageText, Restored, inert};
 
 use super::Renderer;
 use super::advice::WHEN_BUSY;
@@ -73,6 +73,13 @@ impl Renderer {
             Note::Deselected(options) => format!("Deselected {}.", self.quoted(options)),
             Note::FileChooser => {
                 format!("The page asks for a file.{}", self.tool_advice("Give it one with browser_file_upload."))
+            }
+            Note::Passkey(PasskeyNews::Asked) => "The page asks for a passkey, in a prompt that only a person can answer.".into(),
+            Note::Passkey(PasskeyNews::Made) => "The page had a passkey made.".into(),
+            Note::Passkey(PasskeyNews::Used) => "The page was given a passkey's signature.".into(),
+            Note::Passkey(PasskeyNews::Failed) => "The page asked for a passkey, and got none.".into(),
+            Note::PasskeyDeclined => {
+                "The page asked for a passkey, and was declined. Sign in another way, or start Troupe with --passkeys.".into()
             }
             Note::ShowsPdf => format!("The page shows a PDF.{}", self.tool_advice("browser_read reads it.")),
             Note::MadePdf(url) if self.names_tools => {
@@ -200,6 +207,8 @@ impl Renderer {
             Lost::SessionStorage(url) => format!("the sessionStorage of {}", name(url)),
             Lost::Page(url) => format!("the page {}", name(url)),
             Lost::SuspectPage(url) => format!("the page {}, which may be the cause", name(url)),
+            Lost::Passkey(site) => format!("a passkey for {}", name(site)),
+            Lost::UnusedPasskeys => "the passkeys, which need --passkeys".into(),
             Lost::Overrides => "the routes and emulation".into(),
             Lost::IsolatedTabs => "the isolated tabs".into(),
             Lost::Unreadable(what) => what.clone(),

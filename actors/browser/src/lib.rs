@@ -51,7 +51,7 @@ pub use network::fuzzing;
 pub use network::routes::{Glob, Route};
 pub use network::{Bypass, Network, OriginPattern, Policy, Proxies, Proxy};
 pub use offload::{off_thread, off_thread_if_large};
-pub use page::{Coverage, Monitor, PersonDid, RowsEnd, RowsRead, SearchedList};
+pub use page::{Coverage, Monitor, PasskeyNews, PersonDid, RowsEnd, RowsRead, SearchedList};
 pub use page::{
     DialogPolicy, Effects, Emulation, Heading, Note, PageChanges, PageView, ResolvedTarget, SessionState, Snapshot,
     SnapshotRest, Title,

@@ -102,11 +102,20 @@ impl Recorder {
         }
     }
 
-    /// If the browser does not answer, the known cookies stay as they are.
+    /// Also records the passkeys. If the browser does not answer, the known cookies stay as they are.
     async fn record_cookies(&self, browser: &BrowserHandle) -> Result<(), ProfileError> {
         let mut buffer = self.buffer.lock().await;
-        let Some(cookies) = browser.changed_cookies(&buffer.state.cookies).await else { return Ok(()) };
-        buffer.state.cookies = cookies;
+        let cookies = browser.changed_cookies(&buffer.state.cookies).await;
+        let passkeys = browser.changed_passkeys(&buffer.state.passkeys);
+        if cookies.is_none() && passkeys.is_none() {
+            return Ok(());
+        }
+        if let Some(cookies) = cookies {
+            buffer.state.cookies = cookies;
+        }
+        if let Some(passkeys) = passkeys {
+            buffer.state.passkeys = passkeys;
+        }
         buffer.is_dirty = true;
         buffer.write_if_dirty().await
     }

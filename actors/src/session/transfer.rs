@@ -64,7 +64,7 @@ impl Worker {
     /// the browser stays open.
     pub(super) async fn load(&mut self, location: StateLocation) -> Result<(), Refusal> {
         self.notices.extend(self.checkpointer.open().await?);
-        let state = match location {
+        let mut state = match location {
             StateLocation::Own => match (self.saved_on_request.clone(), self.profile.clone()) {
                 (Some(saved), _) => saved,
                 (None, Some(path)) => self.read(path).await?,
@@ -85,6 +85,7 @@ impl Worker {
         };
         self.close().await;
         self.restart_reason = RestartReason::Load;
+        state.keep_passkeys(self.checkpointer.state().await.passkeys);
         Ok(self.checkpointer.replace(state).await?)
     }
 }

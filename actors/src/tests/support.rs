@@ -114,6 +114,7 @@ fn browser_settings() -> Settings {
         permissions: Vec::new(),
         arguments: Vec::new(),
         block_service_workers: false,
+        passkeys: false,
         opens_files: false,
         test_id_attribute: "data-testid".into(),
         init_scripts: Vec::new(),

@@ -42,6 +42,9 @@ pub enum Lost {
     Page(PageText),
     /// The page was left closed, because it may be what ended the last browser.
     SuspectPage(PageText),
+    Passkey(PageText),
+    /// The state has passkeys, and this browser has no authenticator. They stay in the state.
+    UnusedPasskeys,
     Overrides,
     IsolatedTabs,
     /// A part of a state file that could not be read, in the words of the file's reader.
@@ -70,6 +73,7 @@ impl Browser {
         let mut restored = Restored::default();
         restored.lost.extend(saved.left_out.iter().cloned().map(Lost::Unreadable));
         self.restore_cookies(saved, &mut restored).await;
+        self.restore_passkeys(saved, &mut restored).await;
         self.restore_storage(saved, &mut restored).await;
         self.handle.check_storage().await;
         self.restore_emulation(session, files, &mut restored).await;
@@ -86,6 +90,18 @@ impl Browser {
                 restored
                     .lost
                     .push(Lost::Cookie { name: cookie.name.as_str().into(), domain: cookie.domain.as_str().into() });
+            }
+        }
+    }
+
+    async fn restore_passkeys(&self, saved: &SavedState, restored: &mut Restored) {
+        self.handle.journal.set_passkeys(saved.passkeys.clone());
+        if !self.settings.passkeys && !saved.passkeys.is_empty() {
+            return restored.lost.push(Lost::UnusedPasskeys);
+        }
+        for passkey in &saved.passkeys {
+            if !matches!(timeout(DATABASE_TIMEOUT, self.handle.engine.add_passkey(passkey)).await, Ok(Ok(()))) {
+                restored.lost.push(Lost::Passkey(passkey.rp_id.as_str().into()));
             }
         }
     }

@@ -30,7 +30,7 @@ use self::input::Input;
 pub use self::types::{Body, Capture, Media, Navigation, Paper, Surface, World};
 use crate::error::{Error, Result};
 use crate::journal::{Departure, JournalWriter};
-use crate::model::{Ability, Cookie, EngineKind, Frame, Size, TabId};
+use crate::model::{Ability, Cookie, EngineKind, Frame, Passkey, Size, TabId};
 use crate::network::Gate;
 use crate::offload::off_thread_if_large;
 use crate::settings::Settings;
@@ -85,6 +85,11 @@ pub trait Engine: Send + Sync {
     async fn cookies(&self) -> Result<Vec<Cookie>>;
 
     async fn set_cookie(&self, cookie: &Cookie) -> Result<()>;
+
+    /// Gives the open tabs a passkey. Later tabs get those in the journal.
+    async fn add_passkey(&self, _passkey: &Passkey) -> Result<()> {
+        Ok(())
+    }
 
     /// Ends the browser and removes its files.
     async fn close(&self);

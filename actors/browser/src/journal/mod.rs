@@ -22,7 +22,7 @@ use self::events::Listener;
 pub use self::events::{BrowserEvent, Incident, Problem, ProblemKind};
 pub use self::tab::{Departure, Tab};
 use crate::address::{is_same_site, origin_of};
-use crate::model::{Dialog, Frame, TabId};
+use crate::model::{Dialog, Frame, Passkey, TabId};
 use crate::network::ConnectionLog;
 use crate::text::clip;
 
@@ -112,6 +112,8 @@ pub struct State {
     pub storage_processes: Vec<u32>,
     /// The origins whose storage may have changed since it was last recorded.
     pub visited: BTreeSet<String>,
+    /// The session's passkeys. They are kept even if this browser does not use them.
+    pub passkeys: Vec<Passkey>,
     /// The browser's process or connection has ended.
     pub gone: bool,
     /// Entries that fell out of a history.

@@ -8,7 +8,7 @@ use super::{Departure, Download, DownloadState, Journal, Tab};
 use crate::address::origin_of;
 use crate::error::Result;
 use crate::files::StoredFile;
-use crate::model::{Button, Frame, TabId};
+use crate::model::{Button, Frame, Passkey, TabId};
 
 impl Journal {
     /// Forgets what happened before the session had the browser.
@@ -26,6 +26,10 @@ impl Journal {
     /// Call this before answering the dialog, since the next one may open before this one's end is reported.
     pub fn forget_dialog(&self, tab: &TabId) {
         self.change_tab(tab, |tab| tab.set_dialog(None));
+    }
+
+    pub fn set_passkeys(&self, passkeys: Vec<Passkey>) {
+        self.change(|state| state.passkeys = passkeys);
     }
 
     pub fn note_title(&self, tab: &TabId, title: String) {

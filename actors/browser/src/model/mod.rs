@@ -12,6 +12,7 @@ mod engine_kind;
 mod frame;
 mod geometry;
 mod image;
+mod passkey;
 
 pub use self::ability::Ability;
 pub use self::button::Button;
@@ -25,3 +26,4 @@ pub use self::engine_kind::EngineKind;
 pub use self::frame::{Frame, FrameId, TabId};
 pub use self::geometry::{Point, Rect, Size};
 pub use self::image::{ImageFormat, ScreencastFrame};
+pub use self::passkey::Passkey;

@@ -38,7 +38,7 @@ pub(crate) use self::operation::{NoReply, Operation, operations};
 pub use self::person_recorder::PersonDid;
 pub(crate) use self::person_recorder::PersonRecorder;
 pub(crate) use self::reader::{Reader, ViewOptions};
-pub use self::report::{Effects, Note, ResolvedTarget};
+pub use self::report::{Effects, Note, PasskeyNews, ResolvedTarget};
 pub(crate) use self::report::{Report, Show};
 pub(crate) use self::script::PageScript;
 pub(crate) use self::session::Expectation;

@@ -25,6 +25,8 @@ impl Page<'_> {
                     | Note::TabOpened(_)
                     | Note::Downloaded(_)
                     | Note::FileChooser
+| Note::Passkey(_)
+| Note::PasskeyDeclined
                     | Note::ShowsPdf
                     | Note::MadePdf(_)
             )

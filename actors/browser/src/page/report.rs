@@ -137,6 +137,9 @@ pub enum Note {
     /// These options of a list were chosen before, and were not among the wanted ones.
     Deselected(Vec<PageText>),
     FileChooser,
+    Passkey(PasskeyNews),
+    /// The page asked for a passkey, and nothing could have given it one.
+    PasskeyDeclined,
     /// The page has begun to show a PDF.
     ShowsPdf,
     /// The page has made a PDF with this `blob:` address, and does not show it.
@@ -182,4 +185,15 @@ pub enum Note {
     NotStored(Error),
     /// The trace grew too large for all its pictures, or all its events.
     TraceCut,
+}
+
+/// How far a page's request for a passkey has come.
+#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum PasskeyNews {
+    Asked,
+    Made,
+    Used,
+    Failed,
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout};
 
-use super::{NoReply, Note, Page, Unfinished, operations};
+use super::{NoReply, Note, Page, PasskeyNews, Unfinished, operations};
 use crate::address::origin_of;
 use crate::error::{Error, NavigationFailure, Result};
 use crate::journal::{Departure, Incident, Request, Resource, State, Tab};
@@ -40,6 +40,7 @@ struct Settled {
     pending: Vec<PageText>,
     refused: Vec<InvalidField>,
     chooser: bool,
+    passkey: Option<PasskeyNews>,
     copied: Option<Clipping>,
     shows_new_pdf: bool,
     made_pdf: Option<PageText>,
@@ -243,6 +244,11 @@ impl Page<'_> {
         if settled.chooser {
             self.report.add(Note::FileChooser);
             self.state.chooser = Some(frame.clone());
+        }
+        match settled.passkey {
+            Some(_) if self.settings.declines_passkeys() => self.report.add(Note::PasskeyDeclined),
+            Some(news) => self.report.add(Note::Passkey(news)),
+            None => {}
         }
         if settled.shows_new_pdf {
             self.report.add_once(Note::ShowsPdf);

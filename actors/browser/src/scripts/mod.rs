@@ -20,6 +20,7 @@ const PROBE_MODULES: &[&str] = modules![
     "probe/controls",
     "probe/clipboard",
     "probe/files",
+    "probe/passkeys",
     "probe/values",
     "probe/main",
 ];
@@ -166,6 +167,9 @@ pub static OUTER_SIZE: LazyLock<String> = LazyLock::new(|| bundle(modules!["oute
 
 /// A function expression that keeps a page from registering a service worker.
 pub static NO_SERVICE_WORKERS: LazyLock<String> = LazyLock::new(|| bundle(modules!["no-service-workers"], ""));
+
+/// A script that tells the probe to pass requests for passkeys on to the browser.
+pub const ALLOW_PASSKEYS: &str = "performance.dispatchEvent(new CustomEvent('troupe:allow-passkeys'))";
 
 /// Puts modules into one scope, which works because their top-level names are unique.
 fn bundle(modules: &[&str], result: &str) -> String {

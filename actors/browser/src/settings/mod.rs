@@ -14,6 +14,7 @@ pub use self::hosting::{Hosting, SharedProcesses};
 pub use self::permission::Permission;
 use crate::model::{Device, EngineKind, Size};
 use crate::network::Network;
+use crate::scripts::ALLOW_PASSKEYS;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -35,6 +36,8 @@ pub struct Settings {
     /// Scripts that run in each document before its own scripts.
     pub init_scripts: Vec<Arc<str>>,
     pub block_service_workers: bool,
+    /// A virtual authenticator makes and uses passkeys.
+    pub passkeys: bool,
     /// Whether a client may go to a `file:` address.
     pub opens_files: bool,
     /// The attribute that `getByTestId` looks at.
@@ -148,6 +151,17 @@ impl LaunchOverrides {
 }
 
 impl Settings {
+    /// Whether nothing could answer a page that asks for a passkey: no authenticator, and no person at a window.
+    pub(crate) fn declines_passkeys(&self) -> bool {
+        self.headless && !self.passkeys
+    }
+
+    /// The scripts that run in each document after the probe, and before the document's own.
+    pub(crate) fn document_scripts(&self) -> impl Iterator<Item = &str> {
+        let allowing = if self.declines_passkeys() { None } else { Some(ALLOW_PASSKEYS) };
+        allowing.into_iter().chain(self.init_scripts.iter().map(AsRef::as_ref))
+    }
+
     /// Whether no other session or person uses the browser's clipboard. A headless process keeps one to itself.
     pub(crate) fn has_own_clipboard(&self) -> bool {
         self.headless && matches!(self.home, Hosting::Process | Hosting::Folder(_))
@@ -157,6 +171,9 @@ impl Settings {
     pub fn conflict(&self) -> Option<String> {
         if self.block_service_workers && self.engine == EngineKind::WebKit {
             return Some("--block-service-workers needs Chromium or Firefox, and not webkit".into());
+        }
+        if self.passkeys && !self.engine.is_chromium() {
+            return Some(format!("--passkeys needs Chromium, and not {}", self.engine));
         }
         let chromium_only_flag = match self.home {
             Hosting::Remote { .. } if self.network.is_strict() => {

@@ -10,7 +10,7 @@ use super::saved::{Opaque, OriginState, StorageItem};
 use crate::address::is_same_site;
 use crate::engine::World;
 use crate::handle::BrowserHandle;
-use crate::model::{Cookie, Frame};
+use crate::model::{Cookie, Frame, Passkey};
 use crate::offload::off_thread_if_large;
 use crate::scripts;
 
@@ -49,6 +49,11 @@ pub struct Storage {
 }
 
 impl BrowserHandle {
+    /// Returns the session's passkeys, if they differ from the known ones.
+    pub fn changed_passkeys(&self, known: &[Passkey]) -> Option<Vec<Passkey>> {
+        self.journal.read(|state| (state.passkeys != known).then(|| state.passkeys.clone()))
+    }
+
     /// Returns the browser's cookies, if they can be read and differ from the known ones. No page can hold this up.
     pub async fn changed_cookies(&self, known: &[Cookie]) -> Option<Vec<Cookie>> {
         let mut cookies = timeout(PAGE_TIMEOUT, self.engine.cookies()).await.ok()?.ok()?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::model::Cookie;
+use crate::model::{Cookie, Passkey};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SavedState {
@@ -15,6 +15,13 @@ pub struct SavedState {
     pub origins: Vec<OriginState>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tabs: Vec<SavedTab>,
+    #[serde(
+        rename = "credentials",
+        default,
+        deserialize_with = "super::storage_state::passkeys",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    pub passkeys: Vec<Passkey>,
     /// Names the parts of an imported file that Troupe cannot restore.
     #[serde(skip)]
     pub left_out: Vec<String>,
@@ -31,6 +38,19 @@ pub struct OriginState {
     /// Its IndexedDB could not be kept, being too large or holding what cannot be written down.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub incomplete: bool,
+}
+
+impl SavedState {
+    /// Adds the passkeys of the state that this one replaces. A site may have no other way in, and would refuse a
+    /// key whose count has gone back.
+    pub fn keep_passkeys(&mut self, earlier: Vec<Passkey>) {
+        for passkey in earlier {
+            match self.passkeys.iter_mut().find(|own| own.id == passkey.id) {
+                Some(own) => own.sign_count = own.sign_count.max(passkey.sign_count),
+                None => self.passkeys.push(passkey),
+            }
+        }
+    }
 }
 
 impl OriginState {

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use url::Url;
 
 use super::saved::SavedState;
-use crate::model::{Cookie, SameSite};
+use crate::model::{Cookie, Passkey, SameSite};
 use crate::text::{clip, inert};
 
 impl SavedState {
@@ -50,7 +50,7 @@ fn left_out(text: &str) -> serde_json::Result<Vec<String>> {
 
     let extras: Extras = serde_json::from_str(text)?;
     let mut parts = Vec::new();
-    if has_items(extras.credentials) {
+    if has_items(extras.credentials) && extras.credentials.is_some_and(|list| read_passkeys(list).is_none()) {
         parts.push("the passkeys".into());
     }
     for OriginExtras { origin, opfs, session_storage } in extras.origins {
@@ -63,6 +63,16 @@ fn left_out(text: &str) -> serde_json::Result<Vec<String>> {
         }
     }
     Ok(parts)
+}
+
+/// Passkeys in an unknown form are left out, and do not spoil the rest of the file.
+pub(super) fn passkeys<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Passkey>, D::Error> {
+    let list = Box::<RawValue>::deserialize(deserializer)?;
+    Ok(read_passkeys(&list).unwrap_or_default())
+}
+
+fn read_passkeys(list: &RawValue) -> Option<Vec<Passkey>> {
+    serde_json::from_str(list.get()).ok()
 }
 
 /// A cookie in any of the forms. A field that is `null` counts as absent.

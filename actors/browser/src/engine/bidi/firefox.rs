@@ -109,7 +109,7 @@ impl Firefox {
         if self.settings.block_service_workers {
             self.execute(ADD, json!({ "functionDeclaration": *NO_SERVICE_WORKERS })).await?;
         }
-        for script in &self.settings.init_scripts {
+        for script in self.settings.document_scripts() {
             let function = format!("() => {{{script}\n}}");
             self.execute(ADD, json!({ "functionDeclaration": function })).await?;
         }

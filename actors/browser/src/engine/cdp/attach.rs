@@ -122,6 +122,7 @@ impl Targets {
         let removed = self.targets.remove(session);
         let mut ended = vec![SessionId::from(session)];
         if let Some(target) = removed.filter(Target::is_tab) {
+            target.tenant.authenticators.forget(&target.session);
             target.tenant.journal.write(|state| state.remove_tab(&target.tab));
             for (session, _) in self.targets.extract_if(|_, other| other.tab == target.tab) {
                 ended.push(session);

@@ -64,6 +64,7 @@ impl Chromium {
             journal: journal.clone(),
             settings: settings.clone(),
             overrides: Arc::default(),
+            authenticators: Default::default(),
             version: host.version.clone(),
             downloads: folder.path().join("downloads"),
             isolated: false,

@@ -42,6 +42,7 @@ pub fn record(target: &Target, event: &Event) -> Result<()> {
         "Page.javascriptDialogClosed" => journal.write_tab(tab, |tab| tab.set_dialog(None)),
         "Fetch.authRequired" => intercept::answer_challenge(target, event)?,
         "Inspector.targetCrashed" => crashed(target),
+        method if method.starts_with("WebAuthn.") => target.tenant.authenticators.follow(journal, event)?,
         method if method.starts_with("Network.") => network::record(journal, tab, event)?,
         _ => {
             if let Some(message) = console::message(event)? {

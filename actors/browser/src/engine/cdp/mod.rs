@@ -13,6 +13,7 @@ mod input;
 mod intercept;
 mod navigation;
 mod network;
+mod passkeys;
 mod pipe;
 mod screencast;
 mod session;
@@ -36,7 +37,7 @@ use super::{
     Screencasting, ScriptStopping, Surface, World, decode_base64, mark_as_leaving,
 };
 use crate::error::{Error, Result};
-use crate::model::{Ability, Cookie, Frame, FrameId, ImageFormat, Size, TabId};
+use crate::model::{Ability, Cookie, Frame, FrameId, ImageFormat, Passkey, Size, TabId};
 use crate::sync::{OnDrop, lock};
 
 /// A reply that carries a file in base64.
@@ -184,6 +185,10 @@ impl Engine for Chromium {
 
     async fn set_cookie(&self, cookie: &Cookie) -> Result<()> {
         storage::set_cookie(&self.host, self.context(None).await?, cookie).await
+    }
+
+    async fn add_passkey(&self, passkey: &Passkey) -> Result<()> {
+        self.tenant.authenticators.put(passkey).await
     }
 
     async fn storage_processes(&self) -> Result<Vec<u32>> {

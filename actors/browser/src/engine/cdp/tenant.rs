@@ -9,6 +9,7 @@ use chromiumoxide::cdp::js_protocol::runtime;
 use serde_json::json;
 
 use super::host::Version;
+use super::passkeys::Authenticators;
 use super::session::{Session, auto_attach};
 use super::targets::{AGENT_WORLD, TargetKind};
 use super::user_agent;
@@ -31,6 +32,7 @@ pub struct Tenant {
     pub settings: Arc<Settings>,
     /// All the tenants of one session share these.
     pub overrides: Arc<Mutex<Overrides>>,
+    pub authenticators: Authenticators,
     pub version: Version,
     pub downloads: PathBuf,
     /// The context is one that the client named, and not the session's main one.
@@ -91,7 +93,17 @@ impl Tenant {
             self.apply_overrides(session, kind);
         }
         session.post(auto_attach());
-        session.resume();
+        if kind == TargetKind::Page && self.settings.passkeys {
+            tokio::spawn(self.clone().resume_with_authenticator(session.clone()));
+        } else {
+            session.resume();
+        }
+    }
+
+    /// A popup may ask for a passkey in its first script, so the tab stays paused until it has them.
+    async fn resume_with_authenticator(self, tab: Session) {
+        let _ = self.authenticators.add(&tab, &self.journal).await;
+        tab.resume();
     }
 
     fn set_up_requests(&self, session: &Session) {
@@ -129,7 +141,7 @@ impl Tenant {
         if self.settings.block_service_workers {
             add_init_script(session, call_of(&NO_SERVICE_WORKERS), None);
         }
-        for script in &self.settings.init_scripts {
+        for script in self.settings.document_scripts() {
             add_init_script(session, script.to_string(), None);
         }
 

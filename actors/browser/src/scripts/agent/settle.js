@@ -52,11 +52,19 @@ const action = {
  */
 let chooserInput;
 let hasUnreportedChooser = false;
+/**
+ * What came of the page's latest request for a passkey, until a reply has said so.
+ * @type {'asked' | 'made' | 'used' | 'failed' | undefined}
+ */
+let passkeyNews;
 /** The page uses an IntersectionObserver or a ResizeObserver. */
 let observesViewport = false;
 
 on('observing', () => {
   observesViewport = true;
+});
+on('passkey', (news) => {
+  if (news === 'asked' || news === 'made' || news === 'used' || news === 'failed') passkeyNews = news;
 });
 on('chooser', (_, [input]) => {
   if (!(input instanceof HTMLInputElement)) return;
@@ -154,11 +162,13 @@ export async function settle({ ms, loadMs, frame }) {
     pending,
     refused,
     chooser: hasUnreportedChooser,
+    passkey: passkeyNews,
     copied: takeCopy(),
     ...pdfNews(),
     leaving: action.leaving,
   };
   hasUnreportedChooser = false;
+  passkeyNews = undefined;
   action.leaving = false;
   action.refusedFields.clear();
   return outcome;

@@ -14,6 +14,7 @@ import { trackClipboard } from './clipboard.js';
 import { reportControls, trackControls } from './controls.js';
 import { trackFiles } from './files.js';
 import { trackMessages } from './messages.js';
+import { trackPasskeys } from './passkeys.js';
 import { trackRequests } from './requests.js';
 import { trackTimers } from './timers.js';
 import { runScript } from './values.js';
@@ -32,6 +33,7 @@ function installProbe() {
   trackControls();
   trackClipboard();
   trackFiles();
+  trackPasskeys();
 
   on('begin', beginAction);
   on('end', endAction);
