@@ -24,6 +24,8 @@ pub enum Refusal {
     NeverStarted(Duration),
     #[error("The browser crashed {crashes} times in a row. Try again in {} s.", pause.as_secs() + 1)]
     CrashLoop { crashes: u32, pause: Duration },
+    #[error("All sessions use the one folder of --user-data-dir, so a fork would not be apart from this one.")]
+    SharedFolder,
     #[error(transparent)]
     Profile(#[from] crate::store::profiles::ProfileError),
     #[error(transparent)]

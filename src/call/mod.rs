@@ -3,6 +3,7 @@
 mod browser;
 mod flow_log;
 mod flows;
+mod fork;
 mod handoff;
 mod recording;
 mod replay;
@@ -180,6 +181,7 @@ impl<'a, F: Follower> ToolCall<'a, F> {
             }
             _ if self.lacks_session() => return Ok(Reply::failure(server.catalog.needs_session())),
             Command::Browser(command) => return self.run(*command).await,
+            Command::ForkSession => return self.fork().await,
             Command::Continue(cursor) => return self.continue_reply(cursor).await,
             Command::Recording(command) => return self.manage_recording(command).await,
             Command::Flow(command) => return self.manage_flows(command).await,

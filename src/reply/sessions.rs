@@ -32,6 +32,10 @@ pub fn new_session(id: SessionId) -> String {
     format!("New session: {id}. Pass it as session in later calls.")
 }
 
+pub fn forked(id: SessionId) -> String {
+    format!("New session: {id}. It starts from a copy of this one. Pass it as session, or give it to another agent.")
+}
+
 pub fn closed_session(id: SessionId) -> String {
     format!("Closed session {id}.")
 }

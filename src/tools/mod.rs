@@ -62,6 +62,7 @@ pub enum Command {
     Recording(RecordingCommand),
     Flow(FlowCommand),
     NewSession,
+    ForkSession,
     ListSessions,
     CloseSession,
     /// The status of one pool, or of all.

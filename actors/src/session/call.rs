@@ -7,7 +7,7 @@ use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use troupe_browser::actions::{self, Action, Outcome};
-use troupe_browser::{HttpRequest, LaunchOverrides, Restored, TracedCall};
+use troupe_browser::{HttpRequest, LaunchOverrides, Restored, SavedState, TracedCall};
 
 use crate::ids::SessionContext;
 use crate::refusal::Refusal;
@@ -27,6 +27,10 @@ pub enum Request {
     Close,
     Save(StateLocation),
     Load(StateLocation),
+    /// Sends a copy of the session's state, for a fork.
+    Copy(oneshot::Sender<SavedState>),
+    /// Makes this the state that the session's first browser starts from.
+    Adopt(Box<SavedState>),
 }
 
 impl From<Action> for Request {

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use tokio::sync::oneshot;
 use troupe_browser::actions::{Outcome, SessionResult};
-use troupe_browser::{FileSource, FileStore, NewFile, Placement, SavedState, off_thread};
+use troupe_browser::{FileSource, FileStore, Hosting, NewFile, Placement, SavedState, off_thread};
 
 use super::worker::Worker;
 use super::{Notice, RestartReason, StateLocation};
@@ -22,8 +23,8 @@ impl Worker {
         off_thread(move || read_state(&path, key.as_ref())).await
     }
 
-    /// Brings the checkpoint up to date, and keeps a copy of its state at the location.
-    pub(super) async fn save(&mut self, location: StateLocation) -> Result<Outcome, Refusal> {
+    /// Brings the checkpoint up to date. Returns its state, and a summary of that for the client.
+    async fn current_state(&mut self) -> Result<(SavedState, SessionResult), Refusal> {
         self.notices.extend(self.checkpointer.open().await?);
         self.checkpointer.save(self.handle()).await?;
         let state = self.checkpointer.state().await;
@@ -33,6 +34,22 @@ impl Worker {
             tabs: state.tabs.len(),
             partial: self.checkpointer.gaps().await.0,
         };
+        Ok((state, summary))
+    }
+
+    /// A fork gets no passkeys, since a site takes two counts of one key's uses for a sign that it was stolen.
+    pub(super) async fn copy(&mut self, sender: oneshot::Sender<SavedState>) -> Result<Outcome, Refusal> {
+        if matches!(self.services.layout.instance(self.pool_target).settings.home, Hosting::Folder(_)) {
+            return Err(Refusal::SharedFolder);
+        }
+        let (state, summary) = self.current_state().await?;
+        let _ = sender.send(SavedState { passkeys: Vec::new(), ..state });
+        Ok(Ok(summary).into())
+    }
+
+    /// Keeps a copy of the session's current state at the location.
+    pub(super) async fn save(&mut self, location: StateLocation) -> Result<Outcome, Refusal> {
+        let (state, summary) = self.current_state().await?;
         match location {
             StateLocation::Own => {
                 if self.profile.is_none() {

@@ -205,6 +205,11 @@ impl Worker {
             }
             Request::Close => self.close_for_good().await?,
             Request::Save(place) => self.save(place).await?,
+            Request::Copy(sender) => self.copy(sender).await?,
+            Request::Adopt(state) => {
+                self.checkpointer.replace(*state).await?;
+                Ok(ActionResult::Nothing).into()
+            }
             Request::Load(place) => {
                 self.load(place).await?;
                 self.act(Action::Snapshot(TakeSnapshot::default()).into(), stage).await?

@@ -115,7 +115,7 @@ impl Tool for EmulateMedia {
     }
 }
 
-/// Manage sessions, each an isolated browser with its own cookies. Every tool takes a session's id as session.
+/// Manage sessions, each an isolated browser with its own cookies; fork copies this one. Every tool takes a session's id as session.
 #[derive(Deserialize, JsonSchema)]
 pub struct ManageSessions {
     action: SessionAction,
@@ -129,6 +129,7 @@ pub struct ManageSessions {
 #[serde(rename_all = "lowercase")]
 enum SessionAction {
     New,
+    Fork,
     List,
     Close,
     Save,
@@ -152,6 +153,7 @@ impl Tool for ManageSessions {
                 return Err("profile and filename are for save and load".into());
             }
             SessionAction::New => Command::NewSession,
+            SessionAction::Fork => Command::ForkSession,
             SessionAction::List => Command::ListSessions,
             SessionAction::Close => Command::CloseSession,
         })

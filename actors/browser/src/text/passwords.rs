@@ -157,6 +157,11 @@ impl Passwords {
         }
     }
 
+    /// Also masks what another session has typed so far.
+    pub fn inherit(&self, other: &Self) {
+        *lock(&self.typed) = other.typed();
+    }
+
     /// A copy, so that masking a long text keeps nobody else waiting for the lock.
     fn typed(&self) -> VecDeque<Arc<Password>> {
         lock(&self.typed).clone()
