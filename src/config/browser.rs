@@ -47,6 +47,9 @@ pub struct Browser {
     /// An argument for the browser's own command line. May be repeated.
     #[arg(long, value_name = "ARG", allow_hyphen_values = true, value_parser = browser_argument)]
     browser_arg: Vec<String>,
+    /// The folder of an unpacked extension. It needs the full browser, and not the headless shell. May be repeated.
+    #[arg(long, value_name = "DIR")]
+    load_extension: Vec<PathBuf>,
     /// process: a browser process for each session. context: sessions share processes.
     #[arg(long, value_name = "KIND", default_value = "process", value_parser = choice::<Isolation>)]
     isolation: Isolation,
@@ -220,6 +223,15 @@ impl Browser {
         permissions
     }
 
+    fn extensions(&self) -> Result<Vec<PathBuf>> {
+        let mut folders = Vec::new();
+        for folder in &self.load_extension {
+            ensure!(folder.join("manifest.json").is_file(), "--load-extension {} has no manifest.json", folder.display());
+            folders.push(troupe_platform::canonicalize(folder)?);
+        }
+        Ok(folders)
+    }
+
     fn read_init_scripts(&self) -> Result<Vec<Arc<str>>> {
         let mut scripts = Vec::new();
         for path in &self.init_script {
@@ -262,6 +274,7 @@ impl Flags {
             headless: !browser.headed,
             sandbox: browser.has_sandbox()?,
             arguments: browser.browser_arg.clone(),
+            extensions: browser.extensions()?,
             viewport: browser.viewport_size.or(device.map(|device| device.viewport)).unwrap_or(DEFAULT_VIEWPORT),
             persona: Persona {
                 device,

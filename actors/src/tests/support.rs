@@ -113,6 +113,7 @@ fn browser_settings() -> Settings {
         persona: Default::default(),
         permissions: Vec::new(),
         arguments: Vec::new(),
+        extensions: Vec::new(),
         block_service_workers: false,
         passkeys: false,
         opens_files: false,

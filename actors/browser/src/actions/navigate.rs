@@ -54,6 +54,9 @@ pub(super) async fn navigate(page: &mut Page<'_>, to: Navigation, partial: &mut 
 
 /// The whole address for what a client typed, if the network policy allows it.
 fn allowed_address(page: &Page, typed: &str) -> Result<String> {
+    if !page.settings.extensions.is_empty() && typed.starts_with("chrome-extension://") {
+        return Ok(typed.into());
+    }
     let current = page.read_tab(|tab| tab.url.clone()).unwrap_or_default();
     let file = if page.settings.opens_files { address::resolve_file(typed, &current) } else { None };
     let url = String::from(file.map_or_else(|| address::resolve(typed, &current), Ok)?);

@@ -89,7 +89,7 @@ fn chromium_names(settings: &Settings) -> Vec<PathBuf> {
     full.push("chromium-browser".into());
     full.extend(browser_programs(Product::Chrome, Channel::Stable));
     full.extend(browser_programs(Product::Edge, Channel::Stable));
-    if !settings.headless {
+    if !settings.headless || !settings.extensions.is_empty() {
         return full;
     }
     let shells = paths(&["chromium-headless-shell", SHELL]);
@@ -108,7 +108,9 @@ fn paths(names: &[&str]) -> Vec<PathBuf> {
 
 fn how_to_install(settings: &Settings) -> String {
     let product = match settings.engine {
-        EngineKind::Chromium if settings.headless => return format!("Run `{}`", settings.install_command),
+        EngineKind::Chromium if settings.headless && settings.extensions.is_empty() => {
+            return format!("Run `{}`", settings.install_command);
+        }
         EngineKind::Chromium => Product::Chromium,
         EngineKind::Chrome => Product::Chrome,
         EngineKind::Edge => Product::Edge,

@@ -30,6 +30,8 @@ pub struct Settings {
     pub sandbox: bool,
     /// The operator's additions to the browser's command line.
     pub arguments: Vec<String>,
+    /// The folders of unpacked extensions.
+    pub extensions: Vec<PathBuf>,
     pub viewport: Size,
     pub persona: Persona,
     pub permissions: Vec<Permission>,
@@ -142,8 +144,7 @@ impl LaunchOverrides {
             changed.arguments.clear();
         }
         // The headless shell cannot show a window.
-        let is_shell = changed.executable.as_ref().is_some_and(|path| path.to_string_lossy().contains("headless"));
-        if is_shell && !headless {
+        if changed.names_headless_shell() && !headless {
             changed.executable = None;
         }
         Arc::new(changed)
@@ -167,6 +168,15 @@ impl Settings {
         self.headless && matches!(self.home, Hosting::Process | Hosting::Folder(_))
     }
 
+    fn names_headless_shell(&self) -> bool {
+        self.executable.as_ref().is_some_and(|path| path.to_string_lossy().contains("headless"))
+    }
+
+    fn can_load_extensions(&self) -> bool {
+        let has_own_process = matches!(self.home, Hosting::Process | Hosting::Folder(_));
+        self.engine.is_chromium() && has_own_process && !self.names_headless_shell()
+    }
+
     /// Returns why no browser may start with these settings, if a browser could not keep to them.
     pub fn conflict(&self) -> Option<String> {
         if self.block_service_workers && self.engine == EngineKind::WebKit {
@@ -174,6 +184,13 @@ impl Settings {
         }
         if self.passkeys && !self.engine.is_chromium() {
             return Some(format!("--passkeys needs Chromium, and not {}", self.engine));
+        }
+        if !self.extensions.is_empty() && !self.can_load_extensions() {
+            return Some(
+                "--load-extension needs a full Chromium, Chrome or Edge for each session, so it cannot go with the \
+                 headless shell, --isolation context, --cdp-endpoint or --attach"
+                    .into(),
+            );
         }
         let chromium_only_flag = match self.home {
             Hosting::Remote { .. } if self.network.is_strict() => {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use chromiumoxide::cdp::browser_protocol::browser::{self, BrowserContextId};
 use chromiumoxide::cdp::browser_protocol::target;
 use futures::future::join_all;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::flags;
@@ -98,8 +98,10 @@ impl Chromium {
         if let Some(id) = contexts.get(&name) {
             return Ok(id.clone());
         }
-        // Only the default context is written to disk, so a session with a user data folder must use that one.
-        let uses_default = name.is_none() && matches!(self.tenant.settings.home, Hosting::Folder(_));
+        // Only the default context is written to a user data folder, and only that one runs extensions.
+        let settings = &self.tenant.settings;
+        let needs_default = matches!(settings.home, Hosting::Folder(_)) || !settings.extensions.is_empty();
+        let uses_default = name.is_none() && needs_default;
         let id = if uses_default { None } else { Some(self.create_context().await?) };
 
         let key = id.as_ref().map_or(DEFAULT_CONTEXT, AsRef::as_ref);
@@ -132,7 +134,7 @@ impl Chromium {
     }
 
     async fn grant_permissions(&self, context: Option<&BrowserContextId>) -> Result<()> {
-        let in_context = |mut params: serde_json::Value| {
+        let in_context = |mut params: Value| {
             if let Some(context) = context {
                 params["browserContextId"] = json!(context);
             }
@@ -193,5 +195,22 @@ async fn launch_own(settings: &Settings, gate: &Gate, user_data: Option<&Path>) 
     flags.extend(flags::of_gate(gate));
     let folder = Arc::new(Folder::new()?);
     let host = Host::launch(&program, &flags, folder.clone(), user_data).await?;
+    if let Err(error) = load_extensions(&host, settings).await {
+        host.close().await;
+        return Err(error);
+    }
     Ok((Arc::new(host), folder))
+}
+
+async fn load_extensions(host: &Host, settings: &Settings) -> Result<()> {
+    for folder in &settings.extensions {
+        let path = folder.display().to_string();
+        let loaded = host.browser.rpc.send::<Value, _>(None, "Extensions.loadUnpacked", json!({ "path": path })).await;
+        match loaded {
+            Ok(loaded) => tracing::info!(path, extensionId = loaded["id"].as_str(), "Extension loaded"),
+            Err(Error::Protocol(reason)) => return Err(Error::Launch(format!("--load-extension {path}: {reason}"))),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
 }

@@ -25,7 +25,6 @@ const FLAGS: &[&str] = &[
     "--disable-crash-reporter",
     "--disable-default-apps",
     "--disable-domain-reliability",
-    "--disable-extensions",
     "--disable-field-trial-config",
     "--disable-sync",
     "--metrics-recording-only",
@@ -145,6 +144,12 @@ fn fixed_flags(settings: &Settings) -> Vec<&'static str> {
     if settings.headless && !settings.persona.stealth {
         flags.push("--hide-scrollbars");
     }
+    // Chrome no longer takes --load-extension, so extensions are loaded over the pipe.
+    flags.push(if settings.extensions.is_empty() {
+        "--disable-extensions"
+    } else {
+        "--enable-unsafe-extension-debugging"
+    });
     if !settings.sandbox {
         flags.push("--no-sandbox");
     }
