@@ -64,6 +64,7 @@ async fn examine(settings: Settings) -> Diagnosis {
     let mut warning = None;
     let location = match &settings.home {
         Hosting::Remote { endpoint, .. } => endpoint.origin().ascii_serialization(),
+        Hosting::Attached { .. } => "your own browser".into(),
         _ => match find_browser(&settings) {
             Ok(installation) => {
                 warning = installation.warning;

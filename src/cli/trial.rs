@@ -27,6 +27,7 @@ const REMEDY: &str = "It may be confined, as a snap or a Flatpak is. Use another
 /// Tries out a browser. The result is a sentence that names its version and says what worked.
 pub async fn trial(settings: Settings) -> Result<String> {
     let is_remote = matches!(settings.home, Hosting::Remote { .. });
+    let is_borrowed = settings.is_borrowed();
     let session = SessionState::new(0, Passwords::default());
     // The trial is of the browser, and a tight limit on a busy machine should not fail it.
     let settings = Settings { timeout_action: TIMEOUT, timeout_navigation: TIMEOUT, ..settings };
@@ -41,6 +42,9 @@ pub async fn trial(settings: Settings) -> Result<String> {
         let started = format!("{} started in {} ms", browser_version(&user_agent), start.elapsed().as_millis());
         trial.run(Action::Navigate(Navigation::To(PAGE.into()))).await?;
         trial.upload().await.map_err(|error| explain_failure("an upload", &error))?;
+        if is_borrowed {
+            return Ok(format!("{started}, and took an upload"));
+        }
         if is_remote {
             return Ok(format!("{started}, and took an upload. Its downloads stay on its own machine"));
         }

@@ -10,14 +10,14 @@ use troupe_actors::pool::Instance;
 use troupe_actors::store::profiles::{ProfileKey, parse_state};
 use troupe_browser::{
     Device, EngineKind, Hosting, ImageResponses, Network, Permission, Persona, Policy, Position, SavedState, Settings,
-    SharedProcesses, Size,
+    SharedConnections, SharedProcesses, Size,
 };
 use troupe_platform::quote_for_shell;
 
 use super::Flags;
 use super::browser_arguments::{browser_argument, media_feature, position};
 use super::proxies::{self, Bypasses, ProxyRule};
-use super::sources::read_text;
+use super::sources::{read_text, switch};
 use super::values::{self, BrowserChoice, Origins, choice, megabytes_to_bytes, millis, millis_or_unlimited};
 
 pub const HEADING: &str = "Browser (also for each pool and instance)";
@@ -59,6 +59,10 @@ pub struct Browser {
     /// Keep all of the browser's data in this folder, which serves one session at a time.
     #[arg(long, value_name = "DIR")]
     user_data_dir: Option<PathBuf>,
+    /// Work in your own running Chrome, Edge or Chromium, with its logins, in tabs of Troupe's own. DIR is its user
+    /// data folder [default: the usual ones].
+    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = "true")]
+    attach: Option<PathBuf>,
     /// Use a Chromium that runs elsewhere, at this ws, wss, http or https address.
     #[arg(long, value_name = "URL", value_parser = values::endpoint)]
     cdp_endpoint: Option<url::Url>,
@@ -166,12 +170,39 @@ enum Images {
 #[derive(Default)]
 pub struct ServerContext {
     pub shared_processes: SharedProcesses,
+    pub shared_connections: SharedConnections,
     /// The ports on which the server listens, to which pages may not connect.
     pub own_ports: Vec<u16>,
 }
 
 impl Browser {
+    /// Returns the person's browser, if `--attach` is on. As a variable or in a file, it may be just true or false.
+    fn attached(&self, context: &ServerContext) -> Result<Option<Hosting>> {
+        let Some(given) = &self.attach else { return Ok(None) };
+        let folder = match switch(&given.to_string_lossy()) {
+            Some(false) => return Ok(None),
+            Some(true) => None,
+            None => Some(std::path::absolute(given)?),
+        };
+        for (flag, is_given) in [
+            ("--browser-arg", !self.browser_arg.is_empty()),
+            ("--cdp-endpoint", self.cdp_endpoint.is_some()),
+            ("--geolocation", self.geolocation.is_some()),
+            ("--grant-permissions", !self.grant_permissions.is_empty()),
+            ("--isolated", self.isolated),
+            ("--passkeys", self.passkeys),
+            ("--storage-state", self.storage_state.is_some()),
+            ("--user-data-dir", self.user_data_dir.is_some()),
+        ] {
+            ensure!(!is_given, "--attach takes the person's browser as it is, so it cannot go with {flag}");
+        }
+        Ok(Some(Hosting::Attached { folder, connections: context.shared_connections.clone() }))
+    }
+
     fn hosting(&self, context: &ServerContext) -> Result<Hosting> {
+        if let Some(attached) = self.attached(context)? {
+            return Ok(attached);
+        }
         let shares_processes = matches!(self.isolation, Isolation::Context);
         if let Some(folder) = &self.user_data_dir {
             ensure!(
@@ -226,7 +257,11 @@ impl Browser {
     fn extensions(&self) -> Result<Vec<PathBuf>> {
         let mut folders = Vec::new();
         for folder in &self.load_extension {
-            ensure!(folder.join("manifest.json").is_file(), "--load-extension {} has no manifest.json", folder.display());
+            ensure!(
+                folder.join("manifest.json").is_file(),
+                "--load-extension {} has no manifest.json",
+                folder.display()
+            );
             folders.push(troupe_platform::canonicalize(folder)?);
         }
         Ok(folders)
@@ -271,7 +306,7 @@ impl Flags {
             executable: browser.executable_path.clone(),
             install_dir: self.data_dir().join("browsers"),
             install_command: self.install_command(),
-            headless: !browser.headed,
+            headless: !browser.headed && !matches!(home, Hosting::Attached { .. }),
             sandbox: browser.has_sandbox()?,
             arguments: browser.browser_arg.clone(),
             extensions: browser.extensions()?,

@@ -56,6 +56,9 @@ impl Config {
             pools.push(self.default_pool(&context)?);
         }
         check_folders_differ(&pools)?;
+        if pools.iter().flat_map(|pool| &pool.instances).any(|instance| instance.settings.is_borrowed()) {
+            self.check_for_attach()?;
+        }
 
         let limits = &self.flags.limits;
         let instances: usize = pools.iter().map(|pool| pool.instances.len()).sum();
@@ -66,6 +69,23 @@ impl Config {
             per_owner: limits.max_browsers_per_owner.map(usize::from),
             pools,
         })
+    }
+
+    fn check_for_attach(&self) -> Result<()> {
+        let Flags { access, state, .. } = &self.flags;
+        for (flag, is_given) in [
+            ("--token-file", access.token_file.is_some()),
+            ("--user-header", access.user_header.is_some()),
+            ("--oauth-issuer", access.oauth_issuer.is_some()),
+            ("--no-auth", access.no_auth),
+        ] {
+            ensure!(!is_given, "--attach lends one person's logins, and {flag} lets in several owners. Give only one");
+        }
+        ensure!(
+            state.profile.is_none(),
+            "--attach copies no logins, so it cannot go with --profile. `troupe import-login` copies one site's"
+        );
+        Ok(())
     }
 
     /// The one pool of a server whose settings name none.

@@ -131,8 +131,10 @@ impl Config {
             let defaults = inherited::pool_proxy_defaults(&settings);
             settings.extend(defaults);
         }
-        let has_own_route =
-            settings.iter().any(|setting| setting.key == "proxy-server" || setting.key == "cdp-endpoint");
+        let has_own_route = settings.iter().any(|setting| match setting.key.as_str() {
+            "attach" => sources::switch(&setting.value()) != Some(false),
+            key => key == "proxy-server" || key == "cdp-endpoint",
+        });
         if !has_own_route {
             settings.extend(proxies::from_variables(variables, &mut warnings));
         }

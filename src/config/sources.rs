@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::parser::ValueSource;
 
 /// The source of a setting that was given as a flag.
@@ -77,11 +77,17 @@ impl RawSetting {
 
     /// The value of a setting that is a switch.
     pub fn is_on(&self) -> Result<bool> {
-        match self.value().to_lowercase().as_str() {
-            "true" | "yes" | "on" | "1" => Ok(true),
-            "false" | "no" | "off" | "0" => Ok(false),
-            other => bail!("{other:?} is not valid for {}: expected true or false", self.source),
-        }
+        let value = self.value();
+        switch(&value).with_context(|| format!("{value:?} is not valid for {}: expected true or false", self.source))
+    }
+}
+
+/// Reads the words for on and off.
+pub fn switch(word: &str) -> Option<bool> {
+    match word.to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
     }
 }
 

@@ -65,6 +65,7 @@ impl Reporter<'_> {
         let message = match stage {
             Stage::Queued => "Waiting for an earlier call, or for the browser to start".into(),
             Stage::Waiting(place) => format!("Waiting for a free browser, having joined the queue in place {place}"),
+            Stage::Attaching => "Waiting for the person to allow remote debugging in their browser".into(),
             Stage::Held => "Waiting for a person to hand the browser back".into(),
             Stage::Running => "Working".into(),
             Stage::Rows(rows) => format!("Read {rows} rows so far"),

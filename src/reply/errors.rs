@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use troupe_browser::{SecretProblem, Awaited, Error, Fault, NavigationFailure, Objection, Presence, clip, inert};
+use troupe_browser::{Awaited, Error, Fault, NavigationFailure, Objection, Presence, SecretProblem, clip, inert};
 
 use super::Renderer;
 use super::documents::pdf_problem;
@@ -120,9 +120,13 @@ impl Renderer {
                 "The page is frozen, and this browser cannot stop it. Closing the browser ends it.".into()
             }
             // A client is told of these what the log is.
-            Error::File(_) | Error::NotInstalled { .. } | Error::Launch(_) | Error::Protocol(_) | Error::Query(_) => {
-                error.to_string()
-            }
+            Error::File(_)
+            | Error::NotInstalled { .. }
+            | Error::Launch(_)
+            | Error::Attach(_)
+            | Error::Borrowed
+            | Error::Protocol(_)
+            | Error::Query(_) => error.to_string(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Words what else happened during a call: notes about the page, and notices about the session.
 
 use troupe_actors::session::{Notice, RestartReason};
-use troupe_browser::{PasskeyNews, Effects, Lost, Note, PageText, Restored, inert};
+use troupe_browser::{Effects, Lost, Note, PageText, PasskeyNews, Restored, inert};
 
 use super::Renderer;
 use super::advice::WHEN_BUSY;
@@ -33,6 +33,10 @@ impl Renderer {
             Note::Downloading(name) => {
                 format!("Still downloading {:?}. A later reply will give its URI.", inert(&self.prose(name)))
             }
+            Note::DownloadLeftToPerson(name) => format!(
+                "The person's browser began to download {:?}, and saves it where their settings say.",
+                inert(&self.prose(name))
+            ),
             Note::DownloadFailed { name, reason: None } => self.download_failed(name),
             Note::DownloadFailed { name, reason: Some(reason) } => {
                 format!("{} {}", self.download_failed(name), self.error(reason))
@@ -74,12 +78,15 @@ impl Renderer {
             Note::FileChooser => {
                 format!("The page asks for a file.{}", self.tool_advice("Give it one with browser_file_upload."))
             }
-            Note::Passkey(PasskeyNews::Asked) => "The page asks for a passkey, in a prompt that only a person can answer.".into(),
+            Note::Passkey(PasskeyNews::Asked) => {
+                "The page asks for a passkey, in a prompt that only a person can answer.".into()
+            }
             Note::Passkey(PasskeyNews::Made) => "The page had a passkey made.".into(),
             Note::Passkey(PasskeyNews::Used) => "The page was given a passkey's signature.".into(),
             Note::Passkey(PasskeyNews::Failed) => "The page asked for a passkey, and got none.".into(),
             Note::PasskeyDeclined => {
-                "The page asked for a passkey, and was declined. Sign in another way, or start Troupe with --passkeys.".into()
+                "The page asked for a passkey, and was declined. Sign in another way, or start Troupe with --passkeys."
+                    .into()
             }
             Note::ShowsPdf => format!("The page shows a PDF.{}", self.tool_advice("browser_read reads it.")),
             Note::MadePdf(url) if self.names_tools => {

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
+use std::path::Path;
 
 use clap::error::ErrorKind;
 use clap::{Arg, CommandFactory, ValueEnum};
@@ -63,6 +64,12 @@ impl Invocation {
                 self.arguments.extend(rest.drain(..));
             } else if let Some(flag) = flag_in(&self.command, &word) {
                 take_flag(flag, word, &mut rest, &mut self.arguments);
+            } else if let Some(flag) = flag_in(server, &word).filter(|flag| has_optional_value(flag)) {
+                // The next word is the flag's only if it is a folder, as in `troupe open --attach example.com`.
+                let is_folder = |next: &mut OsString| Path::new(next).is_dir();
+                let has_value = word.as_encoded_bytes().contains(&b'=') || flag.is_require_equals_set();
+                self.settings.push(word);
+                self.settings.extend(rest.pop_front_if(|next| !has_value && is_folder(next)));
             } else if let Some(flag) = flag_in(server, &word) {
                 // A flag takes one value here, since the next word may be the command's.
                 take_flag(
@@ -92,16 +99,23 @@ fn take_flag(flag: &Arg, word: OsString, rest: &mut VecDeque<OsString>, taken: &
     if has_value || flag.is_require_equals_set() || !flag.get_action().takes_values() {
         return;
     }
+    let is_value = |word: &mut OsString| {
+        let is_command = is_servers_command(word) || word.to_str().and_then(Kind::named).is_some();
+        !word.as_encoded_bytes().starts_with(b"-") && !is_command && !is_leftover(word)
+    };
+    if has_optional_value(flag) {
+        return taken.extend(rest.pop_front_if(is_value));
+    }
     taken.extend(rest.pop_front());
     if flag.get_num_args().is_some_and(|count| count.max_values() > 1) {
-        let is_value = |word: &mut OsString| {
-            let is_command = is_servers_command(word) || word.to_str().and_then(Kind::named).is_some();
-            !word.as_encoded_bytes().starts_with(b"-") && !is_command && !is_leftover(word)
-        };
         while let Some(value) = rest.pop_front_if(is_value) {
             taken.push(value);
         }
     }
+}
+
+fn has_optional_value(flag: &Arg) -> bool {
+    flag.get_num_args().is_some_and(|count| count.min_values() == 0 && count.takes_values())
 }
 
 fn is_servers_command(word: &OsString) -> bool {

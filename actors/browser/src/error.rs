@@ -1,6 +1,7 @@
 //! Why an action failed, with the facts that advice on it needs. The words for a client are in the server's `reply`.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -185,10 +186,48 @@ pub enum Error {
         remedy: String,
     },
     Launch(String),
+    Attach(AttachProblem),
+    /// The cookies and storage are a person's, and not the session's to copy or replace.
+    Borrowed,
     Crashed,
     /// The page is frozen, and only a new browser gets rid of it.
     Abandoned,
     Protocol(String),
+}
+
+/// Why there is no connection to a person's browser.
+#[derive(Clone, Debug)]
+pub enum AttachProblem {
+    /// No browser listens at a port that one of these user data folders names.
+    NotFound(Vec<PathBuf>),
+    /// The browser is asking the person, and the request still stands.
+    AwaitingConsent,
+    Refused(String),
+}
+
+impl fmt::Display for AttachProblem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NotFound(folders) => {
+                let folders: Vec<_> = folders.iter().map(|folder| folder.display().to_string()).collect();
+                write!(
+                    f,
+                    "The person's browser is closed, or has remote debugging off. They must start Chrome, Edge or \
+                     Chromium (version 144 or later), open chrome://inspect/#remote-debugging, and turn on \"Allow \
+                     remote debugging for this browser instance\". Then try again. Troupe looked in {}, and --attach DIR \
+                     names another user data folder.",
+                    folders.join(", ")
+                )
+            }
+            Self::AwaitingConsent => f.write_str(
+                "The person's browser is asking whether to allow remote debugging. Have them press Allow, and then try \
+                 again.",
+            ),
+            Self::Refused(reason) => {
+                write!(f, "The person's browser did not allow the connection ({reason}). Trying again asks them again.")
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -227,6 +266,11 @@ impl fmt::Display for Error {
             Self::File(problem) => f.write_str(problem),
             Self::NotInstalled { engine, remedy } => write!(f, "No {engine} browser was found. {remedy}"),
             Self::Launch(reason) => write!(f, "The browser did not start: {reason}"),
+            Self::Borrowed => f.write_str(
+                "This is a person's own browser (--attach), whose cookies and storage Troupe does not copy or replace. \
+                 Every session here has their logins.",
+            ),
+            Self::Attach(problem) => problem.fmt(f),
             Self::Protocol(reason) => write!(f, "The browser refused a command: {reason}"),
             Self::Crashed => f.write_str("The browser or its page crashed."),
             Self::Query(reason) => write!(f, "Invalid JMESPath query: {reason}."),

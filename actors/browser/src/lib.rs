@@ -37,7 +37,7 @@ pub use engine::input::{Chord, Modifier};
 #[cfg(feature = "scripted")]
 pub use engine::scripted;
 pub use engine::{Media, Navigation, Paper};
-pub use error::{Awaited, Error, Fault, NavigationFailure, Objection, Result};
+pub use error::{AttachProblem, Awaited, Error, Fault, NavigationFailure, Objection, Result};
 pub use files::{FileSource, FileStore, FolderListing, NewFile, Placement, StoredFile, mime_type, name_for_type};
 pub use handle::{BrowserHandle, Gesture, TabSummary};
 pub use journal::{AnsweredBy, Level, Problem, ProblemKind};
@@ -61,7 +61,7 @@ pub use query::{Expression, Query, Slice};
 pub use sandbox::SCRIPT_MEMORY;
 pub use selector::{Selector, SelectorError};
 pub use settings::{
-    Hosting, ImageResponses, LaunchOverrides, Permission, Persona, Position, Settings, SharedProcesses,
+    Hosting, ImageResponses, LaunchOverrides, Permission, Persona, Position, Settings, SharedConnections, SharedProcesses,
 };
 pub use snapshot::{BriefList, ChangedNodes, Excerpt, Node};
 pub use state::{Checkpoint, Databases, SavedState, SavedTab};

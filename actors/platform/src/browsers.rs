@@ -104,6 +104,37 @@ fn programs_on_linux(product: Product, channel: Channel) -> Vec<String> {
     }
 }
 
+/// Returns the folders in which a Chromium, Chrome or Edge may keep this user's own profiles.
+pub fn user_data_folders(product: Product, channel: Channel) -> Vec<PathBuf> {
+    let Some(home) = env::home_dir() else { return Vec::new() };
+    let (base, mut folders) = match SYSTEM {
+        "windows" => (env::var_os("LOCALAPPDATA").map_or(home.join(r"AppData\Local"), PathBuf::from), Vec::new()),
+        "macos" => (home.join("Library/Application Support"), Vec::new()),
+        _ => {
+            let snap = (product == Product::Chromium).then(|| home.join("snap/chromium/common/chromium"));
+            (env::var_os("XDG_CONFIG_HOME").map_or(home.join(".config"), PathBuf::from), Vec::from_iter(snap))
+        }
+    };
+    folders.insert(0, base.join(user_data_path(SYSTEM, product, channel)));
+    folders
+}
+
+fn user_data_path(system: &str, product: Product, channel: Channel) -> String {
+    let suffix = format!("-{channel}").to_lowercase().replace("-stable", "");
+    match (system, product) {
+        ("windows", _) => {
+            let program = path_on_windows(product, channel);
+            format!(r"{}\User Data", program.split(r"\Application").next().unwrap_or_default())
+        }
+        ("macos", Product::Chrome) => with_channel("Google/Chrome", channel),
+        ("macos", Product::Edge) => with_channel("Microsoft Edge", channel),
+        ("macos", _) => "Chromium".into(),
+        (_, Product::Chrome) => format!("google-chrome{}", suffix.replace("-dev", "-unstable")),
+        (_, Product::Edge) => format!("microsoft-edge{suffix}"),
+        _ => "chromium".into(),
+    }
+}
+
 /// Says how to get a browser on this system, as a sentence without its full stop.
 pub fn how_to_install(product: Product, channel: Channel) -> String {
     if SYSTEM == "linux" {

@@ -53,8 +53,8 @@ impl Lease {
             spare.close().await;
         }
         let launched = Browser::launch(settings).await;
-        // If the engine that a client chose is missing, that says nothing about the instance's health.
-        if !is_overridden || launched.is_ok() {
+        // Neither a missing engine that a client chose, nor a person's closed browser, is a fault of the instance.
+        if launched.is_ok() || !(is_overridden || self.instance.settings.is_borrowed()) {
             self.generation.report_launch(&launched);
         }
         launched

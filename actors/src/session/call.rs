@@ -120,6 +120,8 @@ pub enum Stage {
     Queued,
     /// The session has this place in the queue for a browser.
     Waiting(usize),
+    /// The session is connecting to a person's browser, which asks them first.
+    Attaching,
     /// A person has control.
     Held,
     Running,

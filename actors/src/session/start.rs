@@ -48,6 +48,9 @@ impl Worker {
         self.view.set_activity(activity);
         self.view.set_instance(Some(lease.id));
 
+        if lease.instance.settings.is_borrowed() {
+            stage.send_replace(Stage::Attaching);
+        }
         let mut state = self.state_to_restore(&lease).await?;
         let suspect_tabs = self.remove_suspect_tabs(&mut state);
         let (browser, mut restored) = match self.launch_and_restore(&mut lease, &state).await {

@@ -18,6 +18,15 @@ impl Worker {
         named.or_else(|| self.profile.clone()).ok_or(ProfileError::Unnamed)
     }
 
+    /// Opens the session's profile, if it has one. A person's browser has no state that is the session's.
+    async fn open_own_state(&mut self) -> Result<(), Refusal> {
+        if self.services.layout.instance(self.pool_target).settings.is_borrowed() {
+            return Err(troupe_browser::Error::Borrowed.into());
+        }
+        self.notices.extend(self.checkpointer.open().await?);
+        Ok(())
+    }
+
     async fn read(&self, path: PathBuf) -> Result<SavedState, ProfileError> {
         let key = self.services.profile_key.clone();
         off_thread(move || read_state(&path, key.as_ref())).await
@@ -25,7 +34,7 @@ impl Worker {
 
     /// Brings the checkpoint up to date. Returns its state, and a summary of that for the client.
     async fn current_state(&mut self) -> Result<(SavedState, SessionResult), Refusal> {
-        self.notices.extend(self.checkpointer.open().await?);
+        self.open_own_state().await?;
         self.checkpointer.save(self.handle()).await?;
         let state = self.checkpointer.state().await;
         let summary = SessionResult::StateSaved {
@@ -80,7 +89,7 @@ impl Worker {
     /// Closes the browser, so that the next one starts from the state at the location. If that state cannot be read,
     /// the browser stays open.
     pub(super) async fn load(&mut self, location: StateLocation) -> Result<(), Refusal> {
-        self.notices.extend(self.checkpointer.open().await?);
+        self.open_own_state().await?;
         let mut state = match location {
             StateLocation::Own => match (self.saved_on_request.clone(), self.profile.clone()) {
                 (Some(saved), _) => saved,

@@ -24,7 +24,7 @@ const TOLERATED_RESTRICTIONS: [&str; 5] =
     ["allowed-origins", "blocked-origins", "block-private-network", "proxy-server", "secrets"];
 
 const OWN_BROWSER: &str =
-    "Troupe has no extension. To stay signed in, use --profile NAME with --headed, or --user-data-dir";
+    "Troupe has no extension. Use --attach to work in your own browser, or --profile NAME to stay signed in";
 const REMOTE_BROWSER: &str =
     "Troupe does not speak Playwright's protocol. Use --cdp-endpoint, or --url for a Troupe server";
 

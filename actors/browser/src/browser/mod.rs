@@ -47,6 +47,7 @@ impl Browser {
             engine,
             journal: (*journal).clone(),
             kind: settings.engine,
+            ownership: settings.home.ownership(),
             screencast: Screencast::default(),
         };
         let browser = Self { handle, settings, state: BrowserState::default(), gate, janitor: None };

@@ -72,9 +72,11 @@ impl Browser {
         }
         let mut restored = Restored::default();
         restored.lost.extend(saved.left_out.iter().cloned().map(Lost::Unreadable));
-        self.restore_cookies(saved, &mut restored).await;
         self.restore_passkeys(saved, &mut restored).await;
-        self.restore_storage(saved, &mut restored).await;
+        if !self.settings.is_borrowed() {
+            self.restore_cookies(saved, &mut restored).await;
+            self.restore_storage(saved, &mut restored).await;
+        }
         self.handle.check_storage().await;
         self.restore_emulation(session, files, &mut restored).await;
         self.restore_tabs(saved, session, files, &mut restored).await;

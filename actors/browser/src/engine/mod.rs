@@ -84,6 +84,11 @@ pub trait Engine: Send + Sync {
 
     async fn cookies(&self) -> Result<Vec<Cookie>>;
 
+    /// Returns the cookies even of a person's browser. Only that person's own command may ask for them.
+    async fn cookies_to_import(&self) -> Result<Vec<Cookie>> {
+        self.cookies().await
+    }
+
     async fn set_cookie(&self, cookie: &Cookie) -> Result<()>;
 
     /// Gives the open tabs a passkey. Later tabs get those in the journal.

@@ -15,6 +15,7 @@ use crate::engine::{Capture, Engine, Navigation, World};
 use crate::error::Result;
 use crate::journal::{Journal, Level, Tab};
 use crate::model::{Dialog, EngineKind, ImageFormat, TabId};
+use crate::settings::Ownership;
 use crate::text::{PageText, clip};
 
 const TITLE_TIMEOUT: Duration = Duration::from_millis(200);
@@ -26,6 +27,7 @@ pub struct BrowserHandle {
     pub(crate) journal: Journal,
     pub(crate) tab: watch::Sender<TabId>,
     pub kind: EngineKind,
+    pub(crate) ownership: Ownership,
     pub(crate) screencast: Screencast,
 }
 

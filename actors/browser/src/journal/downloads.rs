@@ -25,6 +25,8 @@ pub enum DownloadState {
     /// It lies in the browser's folder, and has yet to be stored.
     Done(PathBuf),
     Stored(Box<Result<StoredFile>>),
+    /// A person's browser has it, and saves it where they choose.
+    LeftToPerson,
     Failed,
     /// It was stopped because it, or one that ran beside it, passed the size limit.
     Stopped,

@@ -48,6 +48,7 @@ fn note_of(download: Download, settings: &Settings) -> Note {
             Ok(file) => Note::Downloaded(file),
             Err(error) => Note::DownloadFailed { name, reason: Some(error) },
         },
+        DownloadState::LeftToPerson => Note::DownloadLeftToPerson(name),
         DownloadState::Stopped => Note::DownloadTooLarge { name, limit: settings.max_download },
         _ => Note::DownloadFailed { name, reason: None },
     }

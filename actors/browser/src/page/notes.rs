@@ -24,9 +24,10 @@ impl Page<'_> {
                     | Note::Copied(_)
                     | Note::TabOpened(_)
                     | Note::Downloaded(_)
+                    | Note::DownloadLeftToPerson(_)
                     | Note::FileChooser
-| Note::Passkey(_)
-| Note::PasskeyDeclined
+                    | Note::Passkey(_)
+                    | Note::PasskeyDeclined
                     | Note::ShowsPdf
                     | Note::MadePdf(_)
             )

@@ -101,6 +101,7 @@ pub enum Note {
     TabClosed(TabSummary),
     Downloaded(StoredFile),
     Downloading(PageText),
+    DownloadLeftToPerson(PageText),
     DownloadFailed {
         name: PageText,
         reason: Option<Error>,

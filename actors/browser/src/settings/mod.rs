@@ -10,7 +10,7 @@ use std::time::Duration;
 use troupe_platform::{self as platform, Channel};
 
 pub(crate) use self::hosting::SharedProcess;
-pub use self::hosting::{Hosting, SharedProcesses};
+pub use self::hosting::{Hosting, Ownership, SharedConnections, SharedProcesses};
 pub use self::permission::Permission;
 use crate::model::{Device, EngineKind, Size};
 use crate::network::Network;
@@ -152,6 +152,10 @@ impl LaunchOverrides {
 }
 
 impl Settings {
+    pub fn is_borrowed(&self) -> bool {
+        self.home.ownership() == Ownership::Borrowed
+    }
+
     /// Whether nothing could answer a page that asks for a passkey: no authenticator, and no person at a window.
     pub(crate) fn declines_passkeys(&self) -> bool {
         self.headless && !self.passkeys
@@ -200,6 +204,14 @@ impl Settings {
                         .into(),
                 );
             }
+            Hosting::Attached { .. } if self.network.is_strict() => {
+                return Some(
+                    "a person's browser makes its own connections, so --attach cannot go with --allowed-origins, \
+                     --blocked-origins, --block-private-network or --proxy-server"
+                        .into(),
+                );
+            }
+            Hosting::Attached { .. } => "--attach",
             Hosting::Remote { .. } => "--cdp-endpoint",
             Hosting::Folder(_) => "--user-data-dir",
             Hosting::Process | Hosting::Shared(_) => return None,

@@ -14,6 +14,7 @@ use crate::address::origin_of;
 use crate::handle::BrowserHandle;
 use crate::journal::Tab;
 use crate::model::{Frame, TabId};
+use crate::settings::Ownership;
 
 /// After an origin's IndexedDB was read, it is left alone for this many times as long as the reading took.
 const DATABASE_REST_FACTOR: u32 = 10;
@@ -117,6 +118,12 @@ impl Checkpoint {
             recording.is_dialog_open = state.dialog().is_some();
             self.isolated_tabs = state.tabs.len() - tabs.len();
         });
+
+        // Of a person's browser, only the addresses of the session's tabs are recorded.
+        if browser.ownership == Ownership::Borrowed {
+            tabs.iter_mut().for_each(|tab| tab.documents.clear());
+            visited.clear();
+        }
 
         let mut saved_tabs = Vec::new();
         for tab in tabs {

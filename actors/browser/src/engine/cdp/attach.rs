@@ -85,7 +85,8 @@ impl Targets {
         }
 
         let parent = parent_session.and_then(|session| self.targets.get(session));
-        let tenant = self.tenants.get(&info.browser_context_id).or_else(|| self.tenants.get(DEFAULT_CONTEXT));
+        let claimant = self.borrowers.tabs.get(&TabId(info.target_id.clone()));
+        let tenant = claimant.or(self.tenants.get(&info.browser_context_id)).or(self.tenants.get(DEFAULT_CONTEXT));
         let root = FrameId(info.target_id.clone());
         let target = match (info.r#type.as_str(), parent, tenant) {
             ("page", None, Some(tenant)) if info.subtype.is_none() => {
@@ -122,6 +123,7 @@ impl Targets {
         let removed = self.targets.remove(session);
         let mut ended = vec![SessionId::from(session)];
         if let Some(target) = removed.filter(Target::is_tab) {
+            self.borrowers.tabs.remove(&target.tab);
             target.tenant.authenticators.forget(&target.session);
             target.tenant.journal.write(|state| state.remove_tab(&target.tab));
             for (session, _) in self.targets.extract_if(|_, other| other.tab == target.tab) {

@@ -8,16 +8,16 @@ use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::browser::{self, BrowserContextId};
 use chromiumoxide::cdp::browser_protocol::target;
-use futures::future::join_all;
+use futures::future::{join, join_all};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::flags;
 use super::host::Host;
 use super::input::InputState;
 use super::session::Session;
 use super::targets::DEFAULT_CONTEXT;
 use super::tenant::Tenant;
+use super::{consent, flags};
 use crate::engine::detect::find_browser;
 use crate::engine::folder::Folder;
 use crate::error::{Error, Result};
@@ -59,6 +59,10 @@ impl Chromium {
                 let host = Host::connect(endpoint, headers).await?;
                 (Arc::new(host), Arc::new(Folder::new()?))
             }
+            Hosting::Attached { folder, connections } => {
+                let host = consent::connect(settings, folder.as_deref(), connections).await?;
+                (host, Arc::new(Folder::new()?))
+            }
         };
         let tenant = Tenant {
             journal: journal.clone(),
@@ -69,6 +73,9 @@ impl Chromium {
             downloads: folder.path().join("downloads"),
             isolated: false,
         };
+        if settings.is_borrowed() {
+            lock(&host.targets).borrowers.sessions.push(tenant.clone());
+        }
         let proxy_rules = flags::proxy_rules(gate);
         Ok(Self {
             host,
@@ -79,6 +86,18 @@ impl Chromium {
             proxy_rules,
             has_left_host: AtomicBool::new(false),
         })
+    }
+
+    pub(super) fn is_borrowed(&self) -> bool {
+        self.tenant.settings.is_borrowed()
+    }
+
+    /// Returns the session's main context, for reading or writing cookies.
+    pub(super) async fn own_context(&self) -> Result<Option<BrowserContextId>> {
+        if self.is_borrowed() {
+            return Err(Error::Borrowed);
+        }
+        self.context(None).await
     }
 
     /// Returns the session of the tab itself.
@@ -93,6 +112,10 @@ impl Chromium {
 
     /// Returns the id of the browser context with that name, and creates the context on first use.
     pub(super) async fn context(&self, name: Option<&str>) -> Result<Option<BrowserContextId>> {
+        // A person's own context is used as it is, with their settings.
+        if name.is_none() && self.is_borrowed() {
+            return Ok(None);
+        }
         let name = name.map(str::to_owned);
         let mut contexts = self.contexts.lock().await;
         if let Some(id) = contexts.get(&name) {
@@ -155,14 +178,15 @@ impl Chromium {
     /// Sends the commands at once. The future only waits for their replies.
     fn dispose_of_contexts(&self) -> impl Future + use<> {
         let mut targets = lock(&self.host.targets);
+        let closed_tabs = targets.give_back(&self.tenant);
         let mut replies = Vec::new();
         for (id, _) in targets.tenants.extract_if(|_, tenant| tenant.is_same_session(&self.tenant)) {
             replies.push(self.host.browser.execute(target::DisposeBrowserContextParams::new(id)));
         }
-        join_all(replies)
+        join(closed_tabs, join_all(replies))
     }
 
-    /// Ends a process that is the session's own. In any other, it removes only the session's contexts.
+    /// Ends a process that is the session's own. In any other, it removes only the session's contexts and tabs.
     pub(super) async fn shut_down(&self) {
         match &self.tenant.settings.home {
             Hosting::Process | Hosting::Folder(_) => self.host.close().await,
@@ -175,6 +199,9 @@ impl Chromium {
             Hosting::Remote { .. } => {
                 let _ = timeout(DISPOSE_TIMEOUT, self.dispose_of_contexts()).await;
                 self.host.close().await;
+            }
+            Hosting::Attached { .. } => {
+                let _ = timeout(DISPOSE_TIMEOUT, self.dispose_of_contexts()).await;
             }
         }
         self.tenant.journal.write(|state| state.gone = true);

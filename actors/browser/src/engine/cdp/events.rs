@@ -4,7 +4,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::targets::Target;
-use super::{console, intercept, navigation, network};
+use super::{borrowed, console, intercept, navigation, network};
 use crate::address::origin_of;
 use crate::engine::rpc::Event;
 use crate::error::{Error, Result};
@@ -40,9 +40,12 @@ pub fn record(target: &Target, event: &Event) -> Result<()> {
             journal.write_tab(tab, |tab| tab.set_dialog(Some(dialog)));
         }
         "Page.javascriptDialogClosed" => journal.write_tab(tab, |tab| tab.set_dialog(None)),
+        "Page.downloadWillBegin" => borrowed::record_download(target, event)?,
         "Fetch.authRequired" => intercept::answer_challenge(target, event)?,
         "Inspector.targetCrashed" => crashed(target),
-        method if method.starts_with("WebAuthn.") => target.tenant.authenticators.follow(journal, event)?,
+        "WebAuthn.credentialAdded" | "WebAuthn.credentialAsserted" => {
+            target.tenant.authenticators.follow(journal, event)?;
+        }
         method if method.starts_with("Network.") => network::record(journal, tab, event)?,
         _ => {
             if let Some(message) = console::message(event)? {

@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::browser::{CloseParams, GetVersionParams};
+use futures::FutureExt;
 use serde::Deserialize;
+use serde_json::json;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -22,7 +24,7 @@ use crate::engine::process::Process;
 use crate::engine::rpc::Rpc;
 use crate::engine::socket;
 use crate::error::{Error, Result};
-use crate::settings::{SharedProcess, SharedProcesses};
+use crate::settings::{Ownership, SharedProcess, SharedProcesses};
 use crate::sync::lock;
 
 /// This limits the damage of a crash, which takes all of a process's sessions with it.
@@ -82,7 +84,7 @@ impl Host {
         let Client { browser, targets, outgoing } = Client::new();
         tokio::spawn(pipe::write_messages(writer, outgoing));
         tokio::spawn(pipe::read_messages(reader, message_handler(&browser, &targets)));
-        let version = process.await_startup(handshake(&browser)).await?;
+        let version = process.await_startup(handshake(&browser, Ownership::Owned)).await?;
         let connection = Connection::Pipe { process: Box::new(process), folder, user_data_lock };
         Ok(Self { browser, targets, version, connection })
     }
@@ -132,7 +134,7 @@ impl Host {
 
     /// Connects to a browser that someone else runs.
     pub async fn connect(endpoint: &Url, headers: &[(String, String)]) -> Result<Self> {
-        let reason = match timeout(CONNECT_TIMEOUT, Self::open_socket(endpoint, headers)).await {
+        let reason = match timeout(CONNECT_TIMEOUT, Self::open_endpoint(endpoint, headers)).await {
             Ok(Ok(host)) => return Ok(host),
             Ok(Err(Error::Launch(reason))) => reason,
             _ => "it did not answer as a browser does".into(),
@@ -142,7 +144,12 @@ impl Host {
         Err(Error::Launch(format!("--cdp-endpoint {origin} failed: {reason}")))
     }
 
-    async fn open_socket(endpoint: &Url, headers: &[(String, String)]) -> Result<Self> {
+    /// Connects to a person's browser, which takes as long as they need to decide.
+    pub async fn borrow(address: &str) -> Result<Self> {
+        Self::open_socket(address, &[], Ownership::Borrowed).await
+    }
+
+    async fn open_endpoint(endpoint: &Url, headers: &[(String, String)]) -> Result<Self> {
         let url = match endpoint.scheme() {
             "http" | "https" => {
                 let found = discover_socket(endpoint, headers).await;
@@ -150,14 +157,18 @@ impl Host {
             }
             _ => endpoint.to_string(),
         };
+        Self::open_socket(&url, headers, Ownership::Owned).await
+    }
+
+    async fn open_socket(url: &str, headers: &[(String, String)], ownership: Ownership) -> Result<Self> {
         let Client { browser, targets, outgoing } = Client::new();
         let receive = message_handler(&browser, &targets);
         let hang_up = CancellationToken::new();
         // The host exists before the socket does, so that dropping it closes the socket if a later step fails.
         let connection = Connection::Socket(hang_up.clone());
         let mut host = Self { browser, targets, version: Version::default(), connection };
-        socket::connect(&url, headers, hang_up, outgoing, receive).await?;
-        host.version = handshake(&host.browser).await?;
+        socket::connect(url, headers, hang_up, outgoing, receive).await?;
+        host.version = handshake(&host.browser, ownership).await?;
         Ok(host)
     }
 
@@ -226,9 +237,16 @@ fn message_handler(browser: &Session, targets: &Arc<Mutex<Targets>>) -> impl Fn(
     }
 }
 
-async fn handshake(browser: &Session) -> Result<Version> {
+async fn handshake(browser: &Session, ownership: Ownership) -> Result<Version> {
     let version = browser.query(GetVersionParams::default());
-    let attaching = browser.execute(auto_attach());
+    let attaching = match ownership {
+        Ownership::Owned => browser.execute(auto_attach()).boxed(),
+        // This is the only way to hear of the popups of our own tabs.
+        Ownership::Borrowed => {
+            let new_tabs = json!({ "discover": true, "filter": [{ "type": "page" }] });
+            browser.execute_raw("Target.setDiscoverTargets", new_tabs).boxed()
+        }
+    };
     let (version, ()) = tokio::try_join!(version, attaching)?;
     Ok(version)
 }

@@ -2,7 +2,9 @@
 
 mod abilities;
 mod attach;
+mod borrowed;
 mod chromium;
+mod consent;
 mod console;
 mod downloads;
 mod evaluate;
@@ -31,6 +33,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 pub use self::chromium::Chromium;
+use self::tenant::Tenant;
 use super::input::Input;
 use super::{
     Capture, Engine, ExternalDrop, Features, MediaEmulation, Navigation, NetworkInspection, Overriding, Printing,
@@ -54,10 +57,19 @@ fn path_names(paths: &[PathBuf]) -> Vec<String> {
 impl Engine for Chromium {
     async fn open_tab(&self, context: Option<&str>) -> Result<TabId> {
         let browser_context_id = self.context(context).await?;
-        let create =
-            target::CreateTargetParams { browser_context_id, ..target::CreateTargetParams::new("about:blank") };
+        let background = self.is_borrowed().then_some(true);
+        let create = target::CreateTargetParams {
+            browser_context_id,
+            background,
+            ..target::CreateTargetParams::new("about:blank")
+        };
         let created: target::CreateTargetReturns = self.host.browser.query(create).await?;
         let tab = TabId(created.target_id.inner().as_str().into());
+        if self.is_borrowed() {
+            let tenant = Tenant { isolated: context.is_some(), ..self.tenant.clone() };
+            let claimed = lock(&self.host.targets).claim(tab.clone(), tenant);
+            claimed.await?;
+        }
         let journal = &self.tenant.journal;
         let attached = journal.wait(|state| {
             if state.gone {
@@ -74,6 +86,10 @@ impl Engine for Chromium {
     }
 
     async fn activate(&self, tab: &TabId) -> Result<()> {
+        // The tab draws and takes input in the background too, and the person keeps what they are looking at.
+        if self.is_borrowed() {
+            return Ok(());
+        }
         self.host.browser.execute(target::ActivateTargetParams::new(tab.0.to_string())).await
     }
 
@@ -180,11 +196,15 @@ impl Engine for Chromium {
     }
 
     async fn cookies(&self) -> Result<Vec<Cookie>> {
+        storage::cookies(&self.host, self.own_context().await?).await
+    }
+
+    async fn cookies_to_import(&self) -> Result<Vec<Cookie>> {
         storage::cookies(&self.host, self.context(None).await?).await
     }
 
     async fn set_cookie(&self, cookie: &Cookie) -> Result<()> {
-        storage::set_cookie(&self.host, self.context(None).await?, cookie).await
+        storage::set_cookie(&self.host, self.own_context().await?, cookie).await
     }
 
     async fn add_passkey(&self, passkey: &Passkey) -> Result<()> {
@@ -192,6 +212,9 @@ impl Engine for Chromium {
     }
 
     async fn storage_processes(&self) -> Result<Vec<u32>> {
+        if self.is_borrowed() {
+            return Ok(Vec::new());
+        }
         storage::processes(&self.host).await
     }
 
@@ -200,6 +223,10 @@ impl Engine for Chromium {
     }
 
     async fn abort(&self) {
+        // Hanging up would leave the session's tabs behind, and have the person asked again.
+        if self.is_borrowed() {
+            return self.shut_down().await;
+        }
         self.host.close().await;
     }
 
@@ -216,7 +243,7 @@ impl Engine for Chromium {
     }
 
     fn features(&self) -> Features {
-        let is_local = self.host.process().is_some();
+        let is_local = self.host.process().is_some() || self.is_borrowed();
         Features { local_files: is_local, ..Features::ALL }
     }
 

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::attach::HiddenTabs;
+use super::borrowed::Borrowers;
 use super::screencast::FrameEvent;
 use super::session::{Session, SessionId};
 use super::tenant::Tenant;
@@ -70,6 +71,7 @@ pub struct Targets {
     pub targets: HashMap<SessionId, Target>,
     pub shared_workers: HashMap<SessionId, SharedWorker>,
     pub hidden_tabs: HiddenTabs,
+    pub borrowers: Borrowers,
     /// Where to send the pictures of each tab that has a screencast.
     pub screencasts: HashMap<SessionId, UnboundedSender<FrameEvent>>,
     script_contexts: HashMap<(FrameId, World), ScriptContext>,
@@ -83,6 +85,7 @@ impl Targets {
             targets: HashMap::new(),
             shared_workers: HashMap::new(),
             hidden_tabs: HiddenTabs::default(),
+            borrowers: Borrowers::default(),
             screencasts: HashMap::new(),
             script_contexts: HashMap::new(),
         }
@@ -120,7 +123,7 @@ impl Targets {
 
     /// Tells every tenant that the browser is gone.
     pub fn disconnect(&mut self) {
-        for tenant in self.tenants.values() {
+        for tenant in self.tenants.values().chain(&self.borrowers.sessions) {
             tenant.journal.write(|state| state.gone = true);
         }
         self.targets.clear();
@@ -131,6 +134,7 @@ impl Targets {
     pub fn handle_event(&mut self, event: &Event) -> Result<()> {
         match event.method {
             "Target.attachedToTarget" => self.attach(event.params()?, event.session),
+            "Target.targetCreated" => self.claim_if_popup(event.params()?),
             "Target.detachedFromTarget" => self.detach(event.params()?),
             "Runtime.executionContextCreated" => self.add_script_context(event.params()?, event.session),
             "Runtime.executionContextDestroyed" => {
