@@ -45,6 +45,24 @@ impl Config {
         Ok(Settings::clone(&instance.settings))
     }
 
+    /// The settings for reading from the person's browser, whether or not `--attach` names it.
+    pub fn persons_browser(&self) -> Result<Settings> {
+        let settings = self.browser()?;
+        if settings.is_borrowed() {
+            return Ok(settings);
+        }
+        let home = Hosting::Attached { folder: None, connections: Default::default() };
+        // No page is loaded, so the network settings have nothing to apply to.
+        Ok(Settings {
+            home,
+            headless: false,
+            network: Default::default(),
+            passkeys: false,
+            extensions: Vec::new(),
+            ..settings
+        })
+    }
+
     /// Builds the pools and their instances. Pages may not connect to `own_ports`, where the server listens.
     pub fn layout(&self, own_ports: Vec<u16>) -> Result<Layout> {
         let context = ServerContext { own_ports, ..ServerContext::default() };
@@ -152,7 +170,8 @@ impl Config {
     /// Reads the file of `--secrets`, and adds what else is to be kept out of replies.
     pub fn secrets(&self) -> Result<Secrets> {
         let files = &self.flags.files;
-        let mut secrets: Vec<_> = files.secret.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
+        let mut secrets: Vec<_> =
+            files.secret.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
         if let Some(path) = &files.secrets {
             secrets.extend(super::secrets::read(path)?);
         }

@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use troupe_actors::registry::SessionSummary;
-use troupe_actors::store::profiles::Profile;
+use troupe_actors::store::profiles::{Profile, ProfileName};
 use troupe_actors::{Refusal, SessionId};
+use troupe_browser::SavedState;
 
 use super::Renderer;
 use super::renderer::counted;
@@ -34,6 +35,16 @@ pub fn new_session(id: SessionId) -> String {
 
 pub fn forked(id: SessionId) -> String {
     format!("New session: {id}. It starts from a copy of this one. Pass it as session, or give it to another agent.")
+}
+
+pub fn imported(site: &str, login: &SavedState, profile: &ProfileName) -> String {
+    let cookies = counted(login.cookies.len(), "cookie");
+    let origins = counted(login.origins.len(), "origin");
+    let mut text = format!("Copied {cookies} and the storage of {origins} of {site} into the profile {profile}.");
+    for origin in login.origins.iter().filter(|origin| origin.incomplete) {
+        let _ = write!(text, "\nSome IndexedDB data of {} could not be copied.", origin.origin);
+    }
+    text
 }
 
 pub fn closed_session(id: SessionId) -> String {

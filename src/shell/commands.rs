@@ -24,8 +24,9 @@ pub const ALIASES: [(&str, &str); 10] = [
     ("wait", "wait-for"),
 ];
 
-const BUILTINS: [(&str, Builtin); 5] = [
+const BUILTINS: [(&str, Builtin); 6] = [
     ("run", Builtin::Run),
+    ("import-login", Builtin::ImportLogin),
     ("stop", Builtin::Stop),
     ("skill", Builtin::Skill),
     ("completions", Builtin::Completions),
@@ -35,6 +36,7 @@ const BUILTINS: [(&str, Builtin); 5] = [
 #[derive(Clone, Copy)]
 pub enum Builtin {
     Run,
+    ImportLogin,
     Stop,
     Skill,
     Completions,
@@ -105,6 +107,13 @@ impl Builtin {
                 let command = Command::new("run").about("Replay a flow in a browser of its own, which then closes");
                 let command = command.args([file, set.help("A parameter's value. May be repeated"), json]);
                 command.after_help("Example:\n  troupe run checkout.yaml --set user=bob")
+            }
+            Self::ImportLogin => {
+                let site = Arg::new("site").value_name("SITE").required(true).help("A host, or an address on it");
+                let about =
+                    "Copy one site's cookies and storage from your running Chrome into the profile of --profile";
+                let example = "Example:\n  troupe import-login example.com --profile work";
+                Command::new("import-login").about(about).arg(site).after_help(example)
             }
             Self::Stop => Command::new("stop").about("End every session of the shell, in all folders"),
             Self::Skill => {

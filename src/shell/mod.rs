@@ -10,6 +10,7 @@ pub mod background;
 mod client;
 mod commands;
 mod help;
+mod import_login;
 mod protocol;
 mod run_flow;
 pub mod skill;
@@ -49,6 +50,7 @@ pub fn run(invocation: Invocation) -> Result<ExitCode> {
         Kind::Builtin(Builtin::Completions) => return help::print_completions(&matches),
         Kind::Builtin(Builtin::Skill) => Outcome::success(skill::print_or_install(matches.get_one("install"))?),
         Kind::Builtin(Builtin::Run) => run_flow::run(as_shell(settings), &matches)?,
+        Kind::Builtin(Builtin::ImportLogin) => block_on(import_login::run(as_shell(settings), &matches))?,
         Kind::Builtin(Builtin::Stop) => block_on(client::stop_all(&Config::load_data_dir(as_shell(settings))?))?,
         Kind::Tool(signature) => {
             let missing = |problem| command.error(ErrorKind::MissingRequiredArgument, problem).exit();

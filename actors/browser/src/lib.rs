@@ -61,12 +61,16 @@ pub use query::{Expression, Query, Slice};
 pub use sandbox::SCRIPT_MEMORY;
 pub use selector::{Selector, SelectorError};
 pub use settings::{
-    Hosting, ImageResponses, LaunchOverrides, Permission, Persona, Position, Settings, SharedConnections, SharedProcesses,
+    Hosting, ImageResponses, LaunchOverrides, Permission, Persona, Position, Settings, SharedConnections,
+    SharedProcesses,
 };
 pub use snapshot::{BriefList, ChangedNodes, Excerpt, Node};
-pub use state::{Checkpoint, Databases, SavedState, SavedTab};
+pub use state::{Checkpoint, Databases, SavedState, SavedTab, Site};
 pub use sync::lock;
-pub use text::{LARGEST_RESULT, PageText, Passwords, Secret, SecretOrigin, SecretProblem, SecretSource, Secrets, clip, inert, mask_credentials};
+pub use text::{
+    LARGEST_RESULT, PageText, Passwords, Secret, SecretOrigin, SecretProblem, SecretSource, Secrets, clip, inert,
+    mask_credentials,
+};
 
 /// If this process was started to read a PDF or to run a script, does that job and exits. Otherwise it records that this
 /// program can be started for those jobs, and returns.

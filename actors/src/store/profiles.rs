@@ -164,6 +164,19 @@ pub(crate) fn read_state(path: &Path, key: Option<&ProfileKey>) -> Result<SavedS
     }
 }
 
+/// Changes a profile that no session is using, or makes it. If it was damaged, returns where the old file now lies.
+pub fn edit_profile(
+    path: &Path,
+    key: Option<ProfileKey>,
+    change: impl FnOnce(&mut SavedState),
+) -> Result<Option<PathBuf>, ProfileError> {
+    let Opened { file, state, set_aside } = ProfileFile::open(path, key, false)?;
+    let mut state = state.unwrap_or_default();
+    change(&mut state);
+    file.write(&state)?;
+    Ok(set_aside)
+}
+
 /// The sole right to write a profile. The kernel gives it up when its holder dies, so no lock goes stale.
 #[derive(Debug)]
 pub(crate) struct ProfileFile {

@@ -3,8 +3,10 @@
 mod checkpoint;
 mod read;
 mod saved;
+mod site;
 mod storage_state;
 
 pub use self::checkpoint::{Checkpoint, Databases};
 pub(crate) use self::read::{DATABASE_TIMEOUT, PAGE_TIMEOUT};
 pub use self::saved::{OriginState, SavedState, SavedTab, StorageItem};
+pub use self::site::Site;
