@@ -12,6 +12,7 @@ import { Agent } from './lib/agent.js';
 import { checking } from './lib/check.js';
 import { Oracle } from './lib/oracle.js';
 import { Recorder, playbackOf, replay } from './lib/replay.js';
+import { signIn } from './sign-in.js';
 
 const USAGE = `scripts/test-apps [OPTIONS] [WORDS...]
 Runs the tasks whose names hold any of the words, or all of them.
@@ -100,9 +101,29 @@ async function recordAndReplay(task, [first, second], run) {
   });
 }
 
+/** Adds to `run` what it cost to do a job that starts its own servers, and its transcript. */
+async function doJob(job, [installation], run) {
+  const withAgent = (flags, work) =>
+    withServer([...serverCommand(), ...flags], installation, async (client) => {
+      const agent = new Agent(client, { reportsChanges: true });
+      const began = Date.now();
+      return work(agent).finally(() => {
+        for (const figure of ['calls', 'wasted', 'bytes']) run[figure] += agent[figure];
+        run.ms += Date.now() - began;
+        run.transcript.push(...agent.transcript);
+      });
+    });
+  await job(withAgent, installation);
+}
+
+function runnerOf(task) {
+  if (task === signIn) return doJob;
+  return options.replay ? recordAndReplay : doTask;
+}
+
 async function runTask(name, task, installations) {
   const run = { calls: 0, wasted: 0, bytes: 0, ms: 0, transcript: [] };
-  const failure = await (options.replay ? recordAndReplay : doTask)(task, installations, run).catch((error) => error);
+  const failure = await runnerOf(task)(task, installations, run).catch((error) => error);
   writeFileSync(join(TRANSCRIPTS, `${name.replace(/\W+/g, '-')}.txt`), `${run.transcript.join('\n\n')}\n`);
   printRow(failure ? 'FAIL' : 'ok', run, name);
   if (failure) console.log(failure.message.replace(/^/gm, '        '));
@@ -116,6 +137,7 @@ async function runAll() {
   for (const name of APPLICATIONS) {
     const { tasks } = await import(`./tasks/${name}.js`);
     const named = Object.entries(tasks).map(([title, task]) => [`${name}: ${title}`, task]);
+    if (name === 'gitea' && !options.peer && !options.replay) named.push(['gitea: sign in with secrets', signIn]);
     const chosen = named.filter(([title]) => !words.length || words.some((word) => title.includes(word)));
     if (!chosen.length) continue;
     const installations = options.replay ? [await start(name), await start(name)] : [await start(name)];

@@ -13,7 +13,8 @@ fn tabs(page: &Page, action: &str, index: Option<usize>) -> String {
 on_each_engine!(
     a_dialog_ends_the_action_and_can_be_answered.only(chromium, full_chromium, firefox, webkit),
     a_dialog_on_load_can_be_answered_or_left.only(chromium, full_chromium, firefox, webkit),
-    http_authentication_asks_nobody_and_goes_by_the_address.only(chromium, firefox),
+    http_authentication_is_a_dialog.only(chromium, full_chromium, firefox),
+    http_authentication_may_go_by_the_address.only(chromium, firefox),
     a_page_that_asks_before_it_is_left_is_answered.only(chromium, full_chromium, firefox),
     a_popup_is_reported_and_can_be_used_until_it_closes.only(chromium, full_chromium, firefox, webkit),
     tabs_are_opened_chosen_and_closed,
@@ -48,12 +49,25 @@ fn a_dialog_on_load_can_be_answered_or_left(page: &Page) {
     assert_has!(page.go("/home"), "Dismissed", "Welcome");
 }
 
-fn http_authentication_asks_nobody_and_goes_by_the_address(page: &Page) {
-    assert_has!(page.go("/basic"), "HTTP 401", "Locked");
-    assert_has!(
-        page.call("browser_navigate", json!({ "url": site::url("/basic").replace("//", "//ann:pw@") })),
-        "Unlocked"
-    );
+fn http_authentication_is_a_dialog(page: &Page) {
+    let sign_in = |password| {
+        page.call("browser_handle_dialog", json!({ "accept": true, "username": "ann", "password": password }))
+    };
+    assert_has!(page.go("/basic"), "(authentication)", "Staff", site::url(""));
+    assert_has!(page.fail("browser_handle_dialog", json!({ "accept": true })), "give username and password");
+    assert_has!(answer(page, false), "Dismissed");
+
+    page.open("<a href=/basic?by-link>Staff</a>");
+    assert_has!(page.click("text=Staff"), "(authentication)");
+    assert_has!(sign_in("a-wrong-one"), "having refused");
+    assert_has!(sign_in(site::BASIC_PASSWORD), "Unlocked");
+    assert_has!(page.value("fetch('/basic').then((response) => response.text())").to_string(), "Unlocked");
+    assert_has!(page.go("/basic?again"), "Unlocked");
+}
+
+fn http_authentication_may_go_by_the_address(page: &Page) {
+    let url = site::url("/basic").replace("//", &format!("//ann:{}@", site::BASIC_PASSWORD));
+    assert_has!(page.call("browser_navigate", json!({ "url": url })), "Unlocked");
 }
 
 fn a_page_that_asks_before_it_is_left_is_answered(page: &Page) {

@@ -1,5 +1,6 @@
 //! The server around the browsers: transports, sessions, monitoring and the command line.
 
+mod attach;
 mod behind_nginx;
 mod blobs;
 mod bridge;
@@ -19,9 +20,11 @@ mod imported_state;
 mod indexeddb;
 mod installations;
 mod limits;
+mod logins;
 mod monitoring;
 pub mod oauth;
 mod official_clients;
+mod passkeys;
 mod playwright_settings;
 mod playwright_tools;
 mod pools;
@@ -30,6 +33,7 @@ mod proxies;
 mod queries;
 mod recovery;
 mod saved_state;
+mod secrets;
 mod sessions;
 mod simple_tools;
 mod tool_list;

@@ -11,6 +11,10 @@ const PYTHON_DOCS: &str = "/usr/share/doc/python3.11/html";
 const LOGIN: &str = "<form method=post action=/home><label>User <input name=user></label>
     <label>Password <input type=password name=password></label><button>Sign in</button></form>";
 
+pub const BASIC_PASSWORD: &str = "Open-sesame-4";
+/// The user ann, with that password.
+const BASIC_AUTHORIZATION: &str = "Basic YW5uOk9wZW4tc2VzYW1lLTQ=";
+
 static PAGES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 static FILES: Mutex<Vec<(&str, Vec<u8>)>> = Mutex::new(Vec::new());
 static SEEN: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -117,8 +121,8 @@ async fn answer(request: HttpRequest, body: web::Bytes) -> HttpResponse {
             let (content_type, bytes) = FILES.lock().unwrap()[number].clone();
             HttpResponse::Ok().content_type(content_type).body(bytes)
         }
-        "basic" if header("authorization").is_empty() => HttpResponse::Unauthorized()
-            .insert_header(("WWW-Authenticate", "Basic realm=x"))
+        "basic" if header("authorization") != BASIC_AUTHORIZATION => HttpResponse::Unauthorized()
+            .insert_header(("WWW-Authenticate", "Basic realm=\"Staff\""))
             .content_type("text/html")
             .body("Locked"),
         "basic" => html("Unlocked"),

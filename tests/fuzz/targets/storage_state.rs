@@ -9,14 +9,14 @@ use troupe_browser::SavedState;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let path = Path::new("state.json");
-    let Ok(state) = parse_state(text, path) else { return };
+    let Ok(state) = parse_state(text, path, None) else { return };
     let page = "https://www.shop.test/cart".parse().unwrap();
     for cookie in &state.cookies {
         let _ = (cookie.has_expired(), cookie.applies_to(&page));
     }
     // What was loaded goes into a profile, and must come back from there.
     let written = serde_json::to_string(&state).expect("saved state can be written");
-    let again = parse_state(&written, path).expect("what Troupe wrote can be read");
+    let again = parse_state(&written, path, None).expect("what Troupe wrote can be read");
     assert_eq!(comparable(again), comparable(state));
 });
 
