@@ -6,6 +6,8 @@ use std::time::Duration;
 pub enum Refusal {
     #[error("There is no such session: it has ended, or never was.")]
     UnknownSession,
+    #[error("A person at the console closed this session.")]
+    ClosedFromConsole,
     #[error("The server has {0} sessions, which is its limit (--max-sessions). Try again later.")]
     TooManySessions(usize),
     #[error("This session has {0} calls waiting, which is the limit (--max-queued-calls).")]
@@ -16,7 +18,9 @@ pub enum Refusal {
     PoolBusy { pool: String, waited: Duration },
     #[error("Your sessions have {0} browsers, which is the limit (--max-browsers-per-owner). Close one first.")]
     OverQuota(usize),
-    #[error("A person has control of this browser, so nothing was done. Try again when they have handed it back.")]
+    #[error(
+        "A person has control of this browser, so nothing was done. Look at the page when they have handed it back."
+    )]
     PersonInControl,
     #[error("The call was stopped after {} s (--timeout-call).", .0.as_secs_f32())]
     Overdue(Duration),

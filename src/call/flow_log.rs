@@ -100,6 +100,9 @@ fn step_of(
     if arguments.get("code").and_then(Value::as_str).is_some_and(|code| REF_IN_SCRIPT.is_match(code)) {
         flaw = Some("names an element by a ref, which lasts only as long as its page. Do it again with a locator");
     }
+    if matches!(&outcome.result, Ok(ActionResult::Press(pressed)) if pressed.is_secret) {
+        flaw = Some("presses a key of a password. Do it again with browser_type");
+    }
     if !describe_targets(&mut arguments, &outcome.targets, renderer) {
         flaw = Some("names an element that could not be described. Do it again with a selector");
     }

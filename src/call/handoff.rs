@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 use troupe_actors::Refusal;
 use troupe_actors::registry::Invite;
+use troupe_actors::session::Request;
 use troupe_browser::actions::{Action, Wait};
 
 use super::{Follower, ToolCall};
@@ -19,7 +20,7 @@ impl<F: Follower> ToolCall<'_, F> {
 
         let (mut console, _) = invite(None).await??;
         let control = console.view.control();
-        let mut is_requested = control.needs_person() || control.has_unreported_hand_back();
+        let mut is_requested = control.needs_person() || control.unreported_hand_back().is_some();
         let mut lines = Vec::new();
         // A client that repeats its reason while it waits must not spoil the link that it has passed on.
         if let Some(reason) = reason.filter(|_| wait.is_none() || !is_requested) {
@@ -45,6 +46,16 @@ impl<F: Follower> ToolCall<'_, F> {
             }
         }
         Ok(Reply::success(lines.join("\n").trim()))
+    }
+
+    /// Waits as any call does while a person has control, for a command that bypasses the session's queue.
+    pub(super) async fn wait_for_person(&mut self) -> Result<(), Refusal> {
+        let look_up = Invite { caller: self.caller.clone(), session: self.session, request: None };
+        let (console, _) = self.server.registry.send(look_up).await??;
+        if console.view.control().is_with_person() {
+            self.submit(Request::Wait).await?;
+        }
+        Ok(())
     }
 
     /// Starts the browser if it is parked, and gives whatever the client has yet to hear and see.

@@ -118,7 +118,13 @@ impl<'a, F: Follower> ToolCall<'a, F> {
         let Self { server, caller, .. } = self;
         let tool = match server.catalog.find(name) {
             Ok(tool) => tool.name,
-            Err(advice) => return (advice.map(Reply::failure), None),
+            Err(advice) => {
+                self.session = arguments["session"].as_str().and_then(|id| id.parse().ok());
+                if let Some(conversation) = self.find_conversation().await {
+                    lock(&conversation.subscribers).timeline.add_unknown_tool(name, &arguments, advice.as_deref());
+                }
+                return (advice.map(Reply::failure), None);
+            }
         };
         // Arguments are never logged: they hold what is typed.
         tracing::info!(
@@ -187,6 +193,7 @@ impl<'a, F: Follower> ToolCall<'a, F> {
             Command::Flow(command) => return self.manage_flows(command).await,
             Command::Handoff { reason, wait } => return self.hand_off(reason, wait).await,
             Command::CloseSession => {
+                self.wait_for_person().await?;
                 self.find_conversation().await;
                 sessions::closed_session(server.registry.send(CloseSession(caller.clone(), session)).await??)
             }

@@ -1,5 +1,6 @@
 //! One record of every tool call, and the subscribers that keep or use it.
 
+mod arguments;
 mod flow_test;
 mod log;
 mod recordings;
@@ -33,7 +34,8 @@ use crate::reply::Renderer;
 /// A record keeps a call's arguments and actions only if they hold at most this much text.
 pub const LARGEST_ARGUMENTS: usize = 4 << 20;
 
-/// What a call was, and what came of it. Its arguments hold what was typed, so only `--save-session` logs them.
+/// What a call was, and what came of it. Its arguments hold what was typed, so only `--save-session` and the
+/// console show them.
 #[derive(Serialize)]
 pub struct CallRecord {
     pub tool: &'static str,
@@ -98,12 +100,22 @@ pub trait Subscriber {
 }
 
 /// The subscribers of one session.
-#[derive(Default)]
 pub struct SessionSubscribers {
     pub timeline: Timeline,
     pub recordings: Recordings,
     pub screenshots: Screenshots,
     pub log: Option<SessionLog>,
+}
+
+impl SessionSubscribers {
+    pub fn new(renderer: Renderer, log: Option<SessionLog>) -> Self {
+        Self {
+            timeline: Timeline::new(renderer),
+            recordings: Recordings::default(),
+            screenshots: Screenshots::default(),
+            log,
+        }
+    }
 }
 
 impl Subscriber for SessionSubscribers {
@@ -143,6 +155,11 @@ impl CallRecord {
     pub fn add_outcome(&mut self, action: Option<Action>, outcome: &Outcome, renderer: &Renderer) {
         if let Ok(ActionResult::Screenshot(picture)) = &outcome.result {
             self.screenshot.clone_from(&picture.file);
+        }
+        if let Some(given) = &mut self.arguments
+            && arguments::has_secret_key(outcome)
+        {
+            arguments::hide_keys(given);
         }
         for note in &outcome.notes {
             if let Note::Downloaded(file) = note {

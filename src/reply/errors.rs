@@ -89,6 +89,16 @@ impl Renderer {
             Error::Busy => "The page is busy with a script of its own, which was left to finish.".into(),
             Error::DocumentGone => "The page went to another document in the middle of this.".into(),
             Error::DialogOpen(dialog) => format!("The page is waiting on {}.", self.dialog(dialog)),
+            Error::PersonInControl => {
+                "A person has control of this browser, so the call stopped here. Look at the page when they have \
+                 handed it back."
+                    .into()
+            }
+            Error::ChangedByPerson => {
+                "A person has changed the page since you last saw it, so this was not done. Look at the page before \
+                 you act on it."
+                    .into()
+            }
             Error::NoDialog => "No dialog is open.".into(),
             Error::NoCredentials => "To accept this dialog, give username and password. It is still open.".into(),
             Error::NoSuchTab { index, count } => {

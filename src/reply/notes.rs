@@ -1,6 +1,6 @@
 //! Words what else happened during a call: notes about the page, and notices about the session.
 
-use troupe_actors::session::{Notice, RestartReason};
+use troupe_actors::session::{HandBackReason, Notice, RestartReason};
 use troupe_browser::{Effects, Lost, Note, PageText, PasskeyNews, Restored, inert};
 
 use super::Renderer;
@@ -176,7 +176,10 @@ impl Renderer {
                 "The storage of {origin:.200} is past what a session keeps, so a restarted browser will lack its \
                  latest changes."
             ),
-            Notice::HandedBack => "A person used the browser, and has handed it back.".into(),
+            Notice::HandedBack(reason) => hand_back(*reason).into(),
+            Notice::ClosedFromConsole => {
+                "A person at the console closed this session's browser, so its tabs and refs are gone.".into()
+            }
             Notice::NoDisplay => "The server has no display, so the browser is headless.".into(),
             Notice::SavedInMemory => "This session has no profile, so what is saved ends with it.".into(),
             Notice::NotSaved(error) => {
@@ -219,6 +222,20 @@ impl Renderer {
             Lost::Overrides => "the routes and emulation".into(),
             Lost::IsolatedTabs => "the isolated tabs".into(),
             Lost::Unreadable(what) => what.clone(),
+        }
+    }
+}
+
+fn hand_back(reason: HandBackReason) -> &'static str {
+    match reason {
+        HandBackReason::Finished => "A person used the browser, and has handed it back.",
+        HandBackReason::Left => {
+            "A person used the browser, and left without handing it back, so they may not have finished. Any link for \
+             them has ended."
+        }
+        HandBackReason::Disconnected => {
+            "A person used the browser, and lost their connection, so they may not have finished. Any link for them \
+             has ended."
         }
     }
 }

@@ -140,7 +140,8 @@ impl Renderer {
         format!("{verb} {}.", self.element(element))
     }
 
-    fn pressed(&self, Pressed { chord, times, focus }: &Pressed) -> String {
+    fn pressed(&self, Pressed { chord, times, focus, is_secret }: &Pressed) -> String {
+        let chord = if *is_secret { "a key of the password".into() } else { chord.to_string() };
         let mut text =
             if *times == 1 { format!("Pressed {chord}.") } else { format!("Pressed {chord} {times} times.") };
         if let Some(focus) = focus {

@@ -12,7 +12,9 @@ use super::renderer::counted;
 
 pub fn refusal(refusal: &Refusal) -> String {
     match refusal {
-        Refusal::UnknownSession => format!("{refusal} browser_session with action \"new\" starts one."),
+        Refusal::UnknownSession | Refusal::ClosedFromConsole => {
+            format!("{refusal} browser_session with action \"new\" starts one.")
+        }
         other => other.to_string(),
     }
 }

@@ -49,10 +49,10 @@ impl Conversations {
         let log = self.log_folder.as_ref().map(|folder| SessionLog::new(folder, session.id, renderer.clone()));
         let conversation = Arc::new(Conversation {
             session: session.clone(),
-            renderer,
             leftovers: Mutex::default(),
             flow_log: Mutex::default(),
-            subscribers: Mutex::new(SessionSubscribers { log, ..SessionSubscribers::default() }),
+            subscribers: Mutex::new(SessionSubscribers::new(renderer.clone(), log)),
+            renderer,
         });
         if !has_ended {
             by_session.insert(session.id, conversation.clone());

@@ -188,7 +188,7 @@ fn an_operator_watches_takes_over_and_closes() {
     operator.does("page.goto('about:blank')");
     assert_has!(
         agent.call("browser_evaluate", json!({ "function": "scrollY > 0" })),
-        "has handed it back",
+        "left without handing it back",
         "true",
         "Scrolled"
     );

@@ -151,6 +151,10 @@ pub enum Error {
     NoDialog,
     /// A dialog that asks for a password was accepted without one.
     NoCredentials,
+    /// A person took over while the call was running, and has not handed back in time.
+    PersonInControl,
+    /// A person has acted in the browser since the call was sent, or has left another page in front.
+    ChangedByPerson,
     NoSuchTab {
         index: usize,
         count: usize,

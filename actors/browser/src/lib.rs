@@ -39,7 +39,7 @@ pub use engine::scripted;
 pub use engine::{Media, Navigation, Paper};
 pub use error::{AttachProblem, Awaited, Error, Fault, NavigationFailure, Objection, Result};
 pub use files::{FileSource, FileStore, FolderListing, NewFile, Placement, StoredFile, mime_type, name_for_type};
-pub use handle::{BrowserHandle, Gesture, TabSummary};
+pub use handle::{BrowserHandle, Feedback, Gesture, TabSummary};
 pub use journal::{AnsweredBy, Level, Problem, ProblemKind};
 pub use json::{Outline, decode as decode_json};
 pub use model::{

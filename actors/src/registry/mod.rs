@@ -16,7 +16,7 @@ mod routing;
 mod sessions;
 mod transcripts;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,7 +27,7 @@ use tokio_util::task::TaskTracker;
 
 pub use self::close_on_drop::CloseSessionOnDrop;
 pub use self::connections::*;
-pub use self::console::{ConsoleSession, Invite, ListForConsole, Revoke, Viewer};
+pub use self::console::{CloseFromConsole, ConsoleSession, Invite, ListForConsole, Viewer};
 pub use self::events::{Encode, Listen, Subscribe};
 pub use self::requests::{Cancel, Track};
 pub use self::sessions::*;
@@ -59,6 +59,8 @@ pub struct SessionRegistry {
     sessions: HashMap<SessionId, Session>,
     /// Maps each profile that is in use to its one session.
     profiles: HashMap<(Owner, Profile), SessionId>,
+    /// The newest is the first.
+    closed_from_console: VecDeque<console::ClosedSession>,
     services: Services,
     threads: Threads,
     max_sessions: usize,
@@ -78,6 +80,7 @@ impl SessionRegistry {
             connections: HashMap::new(),
             sessions: HashMap::new(),
             profiles: HashMap::new(),
+            closed_from_console: VecDeque::new(),
             services,
             threads,
             max_sessions,

@@ -9,14 +9,13 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use troupe_browser::TabSummary;
 
-use super::console::Invitation;
 use super::routing::SessionActor;
 use super::{Caller, CloseSessionOnDrop, SessionRegistry};
 use crate::events::EventPublisher;
 use crate::ids::{Owner, SessionContext, SessionId};
 use crate::pool::PoolTarget;
 use crate::refusal::Refusal;
-use crate::session::QueuedCall;
+use crate::session::{LinkHash, Notice, QueuedCall};
 use crate::store::profiles::Profile;
 
 pub(super) struct Session {
@@ -32,7 +31,8 @@ pub(super) struct Session {
     pub events: EventPublisher,
     /// The client that made the latest call gave itself this name.
     pub client: Option<Arc<str>>,
-    pub invitation: Option<Invitation>,
+    /// The latest link for a guest.
+    pub invitation: Option<LinkHash>,
     pub created: Instant,
     pub last_used: Instant,
     /// This token is cancelled once the latest call has been answered or abandoned.
@@ -102,6 +102,13 @@ impl SessionRegistry {
         session.last_used = Instant::now();
         Ok(session)
     }
+
+    pub(super) fn close_session(&mut self, id: SessionId, owner: Owner) {
+        self.end_sessions(|session| session.id == id);
+        if self.connections.contains_key(&id) {
+            self.open_session(id, owner, Some(id), None);
+        }
+    }
 }
 
 /// Forwards a call. Any refusal arrives as its reply.
@@ -117,18 +124,25 @@ pub struct Submit {
 impl Handler<Submit> for SessionRegistry {
     type Result = ();
 
-    fn handle(&mut self, Submit { caller, session, pool_target, call }: Submit, _: &mut Context<Self>) {
+    fn handle(&mut self, Submit { caller, session, pool_target, mut call }: Submit, _: &mut Context<Self>) {
         if self.draining {
             return call.refuse(Refusal::ShuttingDown);
         }
         let services = self.services.clone();
         let threads = self.threads.clone();
         let client = caller.client.clone().or_else(|| self.client_name(caller.connection));
+        let profile = if session.is_none() { self.profile_of(&caller) } else { None };
+        let id = session.or(caller.connection);
+        let was_closed = self.take_closed(&caller.owner, id, profile.as_ref());
         match self.session(&caller, session) {
             Ok(session) => {
+                if was_closed {
+                    call.notice = Some(Notice::ClosedFromConsole);
+                }
                 session.client = client;
                 session.forward(call, pool_target, &services, &threads);
             }
+            Err(Refusal::UnknownSession) if was_closed => call.refuse(Refusal::ClosedFromConsole),
             Err(refusal) => call.refuse(refusal),
         }
     }
@@ -163,10 +177,7 @@ impl Handler<CloseSession> for SessionRegistry {
 
     fn handle(&mut self, CloseSession(caller, named): CloseSession, _: &mut Context<Self>) -> Self::Result {
         let id = self.session(&caller, named)?.id;
-        self.end_sessions(|session| session.id == id);
-        if self.connections.contains_key(&id) {
-            self.open_session(id, caller.owner, Some(id), None);
-        }
+        self.close_session(id, caller.owner);
         Ok(id)
     }
 }

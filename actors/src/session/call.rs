@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use troupe_browser::actions::{self, Action, Outcome};
 use troupe_browser::{HttpRequest, LaunchOverrides, Restored, SavedState, TracedCall};
 
+use super::control::HandBackReason;
 use crate::ids::SessionContext;
 use crate::refusal::Refusal;
 use crate::store::profiles::{ProfileError, ProfileName};
@@ -88,8 +89,10 @@ pub enum Notice {
     NoRoom(String),
     /// The browser is headless, though a window was asked for.
     NoDisplay,
-    /// A person had control, and has given it back.
-    HandedBack,
+    /// A person had control, and the agent has it again.
+    HandedBack(HandBackReason),
+    /// A person at the console closed the session that this one replaces.
+    ClosedFromConsole,
     /// What was saved ends with the session, which has no profile.
     SavedInMemory,
 }
@@ -139,6 +142,8 @@ pub struct QueuedCall {
     pub(crate) session: Arc<OnceLock<SessionContext>>,
     /// Its deadline counts from here, so the time in the queue is part of it.
     pub(crate) arrived: Instant,
+    /// What the registry has to tell the client with the answer.
+    pub(crate) notice: Option<Notice>,
     pub(crate) cancel: CancellationToken,
     pub(crate) stage: watch::Sender<Stage>,
     pub(crate) reply: oneshot::Sender<Result<Answer, Refusal>>,
@@ -161,7 +166,20 @@ impl QueuedCall {
         let session = Arc::new(OnceLock::new());
         let pending =
             Pending { stage: staged, session: session.clone(), reply: replied, _cancel: cancel.clone().drop_guard() };
-        (Self { name, request, instance: None, session, arrived: Instant::now(), cancel, stage, reply }, pending)
+        (
+            Self {
+                name,
+                request,
+                instance: None,
+                session,
+                arrived: Instant::now(),
+                notice: None,
+                cancel,
+                stage,
+                reply,
+            },
+            pending,
+        )
     }
 
     pub(crate) fn refuse(self, refusal: Refusal) {

@@ -37,6 +37,7 @@ impl Worker {
         tracing::warn!(sessionId = %self.id, "Browser crashed");
         self.services.meters.crashes.inc();
         self.backoff.crashed();
+        self.view.count_crash();
         self.restart_reason = RestartReason::Crash;
     }
 
@@ -66,6 +67,7 @@ impl Worker {
         }
         tracing::info!(sessionId = %self.id, ?reason, "Session parked");
         self.restart_reason = reason;
+        self.view.remember_current_tab();
         self.save_and_close().await;
         self.view.set_activity(Activity::Parked);
     }
@@ -84,6 +86,24 @@ impl Worker {
         self.checkpointer.touch(running.browser.handle());
         self.running = Some(running);
         self.view.set_activity(Activity::Idle);
+    }
+
+    /// A person who has control makes no call that would replace a browser that has died, so this does.
+    pub async fn restart_for_person(&mut self) {
+        let has_died = matches!(self.restart_reason, RestartReason::Crash | RestartReason::OutOfMemory(_));
+        if !has_died || self.running.is_some() || !self.view.read().control().is_with_person() {
+            return;
+        }
+        if let Some(pause) = self.backoff.pause() {
+            let has_handed_back = timeout(pause.remaining, self.view.read().wait_for_hand_back()).await.is_ok();
+            if has_handed_back {
+                return;
+            }
+        }
+        self.wake().await;
+        if let Some(browser) = self.handle() {
+            browser.note_restart_for_person();
+        }
     }
 
     /// Lets another node have the profile.

@@ -32,10 +32,10 @@ use troupe_browser::actions::{Action, ActionResult, Outcome, Tabs};
 use troupe_browser::{BrowserHandle, Passwords};
 
 pub use self::call::{AddToTrace, Answer, Notice, Pending, QueuedCall, Request, RestartReason, Stage, StateLocation};
-pub use self::control::{Control, PersonRequest};
+pub use self::control::{Control, HandBackReason, LinkHash, PersonRequest};
 pub use self::services::{Limits, Services};
-pub use self::takeover::ControlGuard;
-pub(crate) use self::takeover::{HandBack, RequestPerson, TakeOver};
+pub use self::takeover::{Claim, ControlGuard};
+pub(crate) use self::takeover::{HandBack, PersonLeaving, RequestPerson, TakeOver};
 use self::task::Task;
 use self::view::ViewWriter;
 pub use self::view::{Activity, SessionView};
@@ -127,7 +127,7 @@ impl BrowserActor {
     /// While a person has control, the agent's calls stay in the queue and other tasks pass them.
     fn take_next_task(&mut self) -> Option<Task> {
         let person_has_control = self.view.read().control().is_with_person();
-        let must_wait = |task: &Task| person_has_control && task.is_ordinary_call();
+        let must_wait = |task: &Task| person_has_control && matches!(task, Task::Call(..));
         let index = self.queue.iter().position(|task| !must_wait(task))?;
         self.queue.remove(index)
     }
@@ -166,7 +166,8 @@ impl Handler<QueuedCall> for BrowserActor {
         let handle = self.browser.borrow().clone().filter(|_| self.worker.is_none());
         match (&call.request, handle) {
             _ if self.ending => return call.refuse(Refusal::UnknownSession),
-            (Request::Close, _) => self.abort_calls(),
+            // A close waits for a person as any other call does.
+            (Request::Close, _) if !self.view.read().control().is_with_person() => self.abort_calls(),
             // Even a frozen page does not keep the list of tabs waiting.
             (request, Some(_))
                 if matches!(request.action(), Some(Action::Tabs(Tabs::List))) && self.queue.is_empty() =>

@@ -1,7 +1,7 @@
 //! The messages by which a person takes a session's browser over and hands it back.
 //!
 //! The actor handles these at once, even while a call is running, because a call runs in a task of its own. That call
-//! goes on, since it may be waiting for this very person. Queued calls wait until the browser is handed back.
+//! may be waiting for this very person, so it goes on until its next step. Queued calls wait for the hand-back.
 
 use std::time::Duration;
 
@@ -10,12 +10,12 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use uuid::Uuid;
 
-use super::control::{Control, PersonRequest};
+use super::control::{Control, HandBackReason, LinkHash, PersonRequest};
 use super::task::Task;
 use super::{BrowserActor, Stage};
 use crate::refusal::Refusal;
 
-/// A person whose connection has broken keeps control for this long, so that they can reconnect.
+/// A person whose connection has broken keeps control for this long, so that they can reconnect or reload.
 const RECONNECT_GRACE: Duration = Duration::from_secs(10);
 
 /// A person's hold on a browser. Dropping it hands the browser back, unless the person resumes within the grace period.
@@ -44,30 +44,47 @@ impl Handler<RequestPerson> for BrowserActor {
     }
 }
 
-/// Gives a person control under a new key. The answer is `None` if someone else has control.
+/// The grounds on which a person asks for control.
+#[derive(Clone, Copy, Debug)]
+pub enum Claim {
+    /// Nobody else has control.
+    Vacant,
+    /// They are reconnecting, and the key that they had is still the current one.
+    Resume(Uuid),
+    /// They are an admin, who may take control from anyone.
+    Override,
+}
+
+/// Gives a person control under a new key. The answer is `None` if their claim does not hold.
 #[derive(Message)]
 #[rtype("Option<ControlGuard>")]
 pub(crate) struct TakeOver {
-    /// A person who reconnects gives the key that they had, which must still be the current one.
-    pub previous_key: Option<Uuid>,
+    pub claim: Claim,
+    /// The link by which the person came, if they are a guest.
+    pub link: Option<LinkHash>,
 }
 
 impl Handler<TakeOver> for BrowserActor {
     type Result = Option<ControlGuard>;
 
-    fn handle(&mut self, TakeOver { previous_key }: TakeOver, context: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, TakeOver { claim, link }: TakeOver, context: &mut Context<Self>) -> Self::Result {
         let control = self.view.read().control();
-        if control.person_key() != previous_key {
+        let claim_holds = match claim {
+            Claim::Vacant => !control.is_with_person(),
+            Claim::Resume(key) => control.person_key() == Some(key),
+            Claim::Override => true,
+        };
+        if !claim_holds || link.is_some_and(|link| !control.admits_guest(link)) {
             return None;
         }
         match self.view.read().handle() {
             // What a person types must stay out of the browser's recorded requests and console messages.
-            Some(browser) if previous_key.is_none() => browser.begin_private(),
+            Some(browser) if !control.is_with_person() => browser.begin_private(),
             None if !self.ending => self.queue.push_front(Task::Wake),
             _ => {}
         }
         let key = Uuid::new_v4();
-        self.view.set_control(control.after_take_over(key));
+        self.view.set_control(control.after_take_over(key, link));
         self.hold_calls_for_person(context);
         self.watch_idleness(Instant::now(), context);
         self.advance(context);
@@ -75,30 +92,45 @@ impl Handler<TakeOver> for BrowserActor {
     }
 }
 
-/// Returns control to the agent. It does nothing unless this key has control.
+/// Returns control to the agent. Unless this key has control, it does nothing and answers false.
 #[derive(Message)]
-#[rtype("()")]
+#[rtype("bool")]
 pub(crate) struct HandBack {
     pub key: Uuid,
+    pub reason: HandBackReason,
 }
 
 impl Handler<HandBack> for BrowserActor {
-    type Result = ();
+    type Result = bool;
 
-    fn handle(&mut self, HandBack { key }: HandBack, context: &mut Context<Self>) {
-        if self.view.read().control().person_key() != Some(key) {
-            return;
-        }
-        if let Some(browser) = self.view.read().handle() {
-            browser.end_private();
-        }
-        self.view.set_control(Control::HandedBack);
-        self.watch_idleness(Instant::now(), context);
-        self.advance(context);
+    fn handle(&mut self, HandBack { key, reason }: HandBack, context: &mut Context<Self>) -> bool {
+        self.hand_back(key, reason, context)
     }
 }
 
-/// Starts the grace period. A person who resumes gets a new key, so the delayed hand-back then does nothing.
+/// Says that the person's console is being closed or reloaded. Only the grace period tells which.
+#[derive(Message)]
+#[rtype("()")]
+pub(crate) struct PersonLeaving {
+    pub key: Uuid,
+}
+
+impl Handler<PersonLeaving> for BrowserActor {
+    type Result = ();
+
+    fn handle(&mut self, PersonLeaving { key }: PersonLeaving, context: &mut Context<Self>) {
+        let mut control = self.view.read().control();
+        if let Control::Person { key: current, is_leaving, .. } = &mut control
+            && *current == key
+        {
+            *is_leaving = true;
+            self.view.set_control(control);
+            self.start_grace_period(key, context);
+        }
+    }
+}
+
+/// Says that the person's stream has ended.
 #[derive(Message)]
 #[rtype("()")]
 struct PersonDisconnected {
@@ -110,12 +142,34 @@ impl Handler<PersonDisconnected> for BrowserActor {
 
     fn handle(&mut self, PersonDisconnected { key }: PersonDisconnected, context: &mut Context<Self>) {
         if self.view.read().control().person_key() == Some(key) {
-            context.notify_later(HandBack { key }, RECONNECT_GRACE);
+            self.start_grace_period(key, context);
         }
     }
 }
 
 impl BrowserActor {
+    fn hand_back(&mut self, key: Uuid, reason: HandBackReason, context: &mut Context<Self>) -> bool {
+        if self.view.read().control().person_key() != Some(key) {
+            return false;
+        }
+        if let Some(browser) = self.view.read().handle() {
+            browser.end_private();
+        }
+        self.view.set_control(Control::HandedBack(reason));
+        self.watch_idleness(Instant::now(), context);
+        self.advance(context);
+        true
+    }
+
+    /// A person who resumes in time gets a new key, so the delayed hand-back then does nothing.
+    fn start_grace_period(&self, key: Uuid, context: &mut Context<Self>) {
+        context.run_later(RECONNECT_GRACE, move |actor, context| {
+            let has_left = matches!(actor.view.read().control(), Control::Person { is_leaving: true, .. });
+            let reason = if has_left { HandBackReason::Left } else { HandBackReason::Disconnected };
+            actor.hand_back(key, reason, context);
+        });
+    }
+
     /// Marks the queued calls as waiting for a person, and has each give up before its client would.
     pub(super) fn hold_calls_for_person(&mut self, context: &mut Context<Self>) {
         if !self.view.read().control().is_with_person() {
@@ -123,9 +177,6 @@ impl BrowserActor {
         }
         for task in &self.queue {
             let Task::Call(call, _) = task else { continue };
-            if !task.is_ordinary_call() {
-                continue;
-            }
             let previous_stage = call.stage.send_replace(Stage::Held);
             if previous_stage != Stage::Held {
                 let stage = call.stage.clone();

@@ -16,7 +16,7 @@ pub(super) enum Task {
     Call(Box<QueuedCall>, Counted),
     /// Adds an answered call to the running trace.
     Trace(TracedCall),
-    /// Clears away a browser that has died.
+    /// Clears away a browser that has died, and starts another if a person was using it.
     Reap,
     /// Closes the browser and keeps its state.
     Park(RestartReason),
@@ -29,7 +29,7 @@ pub(super) enum Task {
 }
 
 impl Task {
-    /// Returns true for any call but a close. Only these calls wait for a person, or are refused by a close.
+    /// Returns true for any call but a close. Only these calls are refused by a close.
     pub fn is_ordinary_call(&self) -> bool {
         matches!(self, Self::Call(call, _) if !matches!(call.request, Request::Close))
     }
@@ -51,7 +51,10 @@ impl Task {
             Self::Trace(call) => {
                 interrupt.run_until_cancelled(worker.trace(call)).await;
             }
-            Self::Reap => worker.reap().await,
+            Self::Reap => {
+                worker.reap().await;
+                interrupt.run_until_cancelled(worker.restart_for_person()).await;
+            }
             Self::Park(reason) => worker.park(reason).await,
             Self::ReleaseProfile => worker.release_profile().await,
             Self::Wake => {

@@ -27,6 +27,9 @@ struct Status {
     control: Control,
     instance: Option<usize>,
     pinned_instance: Option<usize>,
+    /// The tab that was current when the session was last parked.
+    parked_tab: Option<TabSummary>,
+    crashes: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,6 +47,19 @@ pub enum Activity {
 impl SessionView {
     pub fn tabs(&self) -> Vec<TabSummary> {
         self.browser.borrow().iter().flat_map(BrowserHandle::tabs).collect()
+    }
+
+    /// Returns the current tab or, in a parked session, the tab that will be restored as the current one.
+    pub fn current_tab(&self) -> Option<TabSummary> {
+        if self.activity() == Activity::Parked {
+            return self.status.borrow().parked_tab.clone();
+        }
+        self.tabs().into_iter().find(|tab| tab.current)
+    }
+
+    /// Returns how many of the session's browsers have crashed.
+    pub fn crashes(&self) -> u32 {
+        self.status.borrow().crashes
     }
 
     /// Returns the browser, if one is running.
@@ -114,6 +130,16 @@ impl ViewWriter {
 
     pub fn set_control(&self, control: Control) {
         self.status.send_modify(|status| status.control = control);
+    }
+
+    /// Keeps the current tab's title and address, for a session that is about to be parked.
+    pub fn remember_current_tab(&self) {
+        let tab = self.view.tabs().into_iter().find(|tab| tab.current);
+        self.status.send_modify(|status| status.parked_tab = tab);
+    }
+
+    pub fn count_crash(&self) {
+        self.status.send_modify(|status| status.crashes += 1);
     }
 
     pub fn set_instance(&self, instance: Option<usize>) {

@@ -108,13 +108,14 @@ impl Worker {
 
     /// Answers a call, whatever becomes of it, and then leaves the browser fit for the next one.
     pub async fn serve(&mut self, call: QueuedCall, interrupt: CancellationToken) {
-        let QueuedCall { name, request, instance, arrived, cancel, stage, reply, .. } = call;
+        let QueuedCall { name, request, instance, arrived, notice, cancel, stage, reply, .. } = call;
         let is_close = matches!(request, Request::Close);
         let had_instance = self.view.read().instance().is_some();
         let activity_before = self.view.read().activity();
         self.pool_target.instance = instance.or(self.pool_target.instance);
         self.view.set_pinned_instance(self.pool_target.instance);
         self.view.set_activity(Activity::Working(name));
+        self.notices.extend(notice);
         self.report_hand_back();
 
         let answer = if is_close {
@@ -158,8 +159,8 @@ impl Worker {
         }
         if let Request::Act(call) | Request::ActWithOverrides(_, call) = &mut request {
             let stage = stage.clone();
-            call.options.monitor =
-                Monitor::new(deadline, move |rows| stage.send_modify(|now| *now = Stage::Rows(rows)));
+            let monitor = Monitor::new(deadline, move |rows| stage.send_modify(|now| *now = Stage::Rows(rows)));
+            call.options.monitor = monitor.yielding_to_person(since, self.services.limits.person);
         }
         let answered = timeout_at(deadline, AssertUnwindSafe(self.answer(request, stage)).catch_unwind()).await;
         match answered {
@@ -181,11 +182,9 @@ impl Worker {
     /// If a person has handed the browser back, the next reply says so and shows what they changed.
     fn report_hand_back(&mut self) {
         let control = self.view.read().control();
-        if !control.has_unreported_hand_back() {
-            return;
-        }
+        let Some(reason) = control.unreported_hand_back() else { return };
         self.view.set_control(control.after_report());
-        self.notices.push(Notice::HandedBack);
+        self.notices.push(Notice::HandedBack(reason));
         if let Some(running) = &mut self.running {
             running.browser.expect_changes();
         }

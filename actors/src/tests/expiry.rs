@@ -2,6 +2,7 @@
 
 use super::support::{assert_matches, *};
 use crate::registry::{Caller, Connect, Transport};
+use crate::session::Claim;
 
 /// With this time to live, the registry looks for expired sessions every 15 s.
 fn start_server() -> Server {
@@ -53,7 +54,7 @@ async fn a_session_does_not_expire_while_a_person_has_control() {
     let server = start_server();
     let ann = server.client("ann").await;
     ann.look().succeeds().await;
-    let _person = ann.console().await.take_over(None).await.unwrap();
+    let _person = ann.console().await.take_over(Claim::Vacant).await.unwrap();
 
     pass(seconds(200)).await;
 

@@ -50,7 +50,8 @@ pub(super) async fn bulk(page: &mut Page<'_>, bulk: Bulk) -> Result<Steps> {
     for step in bulk.steps {
         let is_shown = step.shown;
         let (result, show, times) = repeat(page, step).await;
-        let must_stop = matches!(result, Err(Error::Crashed)) || (result.is_err() && bulk.stop_on_error);
+        let ends_the_call = matches!(result, Err(Error::Crashed | Error::PersonInControl | Error::ChangedByPerson));
+        let must_stop = ends_the_call || (result.is_err() && bulk.stop_on_error);
 
         let mut view = None;
         match (show, &result) {

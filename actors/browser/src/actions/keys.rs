@@ -28,6 +28,8 @@ pub struct Pressed {
     pub times: usize,
     /// The element that the key moved the focus to.
     pub focus: Option<Element>,
+    /// The key typed a character into a password field, so nothing may name it.
+    pub is_secret: bool,
 }
 
 operations! {
@@ -53,7 +55,12 @@ pub(super) async fn press(page: &mut Page<'_>, press: Press, partial: &mut Parti
         page.script.run(&frame, Begin {}).await?;
     }
 
-    partial.sending_input(Pressed { chord: chord.clone(), times, focus: None });
+    let typed = chord.character().unwrap_or_default().repeat(times);
+    let is_in_field = focus_before.as_ref().is_some_and(|focus| focus.role == "textbox");
+    let is_in_password = is_in_field && remember_password(page, &frame, &typed).await;
+    let is_secret = is_in_password && !typed.is_empty();
+
+    partial.sending_input(Pressed { chord: chord.clone(), times, focus: None, is_secret });
     page.report.steps_remain |= times > 1;
     if chord.pastes() && !can_paste_natively(page) {
         for _ in 0..times {
@@ -66,11 +73,20 @@ pub(super) async fn press(page: &mut Page<'_>, press: Press, partial: &mut Parti
         }
     }
     page.settle(&frame, if chord.scrolls() { Paint::Wait } else { Paint::Skip }).await?;
+    if is_in_password {
+        remember_password(page, &frame, "").await;
+    }
 
     let (_, focus) = focused_frame(page).await;
     let has_moved = |now: &Element| focus_before.is_none_or(|before| before.number != now.number);
     page.report.show = Show::Changes;
-    Ok(Pressed { chord, times, focus: focus.filter(has_moved) })
+    Ok(Pressed { chord, times, focus: focus.filter(has_moved), is_secret })
+}
+
+/// If the focus is in a password field, has replies mask what that will hold once `typed` is in it, and says so.
+async fn remember_password(page: &Page<'_>, frame: &Frame, typed: &str) -> bool {
+    let remembering = page.browser.remember_password(frame, typed, &page.session.passwords);
+    page.script.bounded(remembering).await.unwrap_or_default()
 }
 
 pub(super) async fn focus_in(page: &Page<'_>, frame: &Frame) -> Option<Element> {

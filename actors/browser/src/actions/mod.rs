@@ -229,6 +229,35 @@ impl Action {
         )
     }
 
+    /// Whether it changes whatever page is in front, and so could do harm on another page than the client meant.
+    fn acts_on_page(&self) -> bool {
+        match self {
+            Self::Navigate(to) => !matches!(to, Navigation::To(_)),
+            Self::ExtractRows(rows) => rows.next.is_some(),
+            _ => matches!(
+                self,
+                Self::Click(_)
+                    | Self::ClickThrough(_)
+                    | Self::Hover(_)
+                    | Self::Drag(_)
+                    | Self::Mouse(_)
+                    | Self::Type(_)
+                    | Self::SelectText(_)
+                    | Self::Press(_)
+                    | Self::Key(_)
+                    | Self::Fill(_)
+                    | Self::Select(_)
+                    | Self::Upload(_)
+                    | Self::Drop(_)
+                    | Self::AnswerDialog(_)
+                    | Self::Evaluate(_)
+                    | Self::EvaluateOn(_)
+                    | Self::Storage(_)
+                    | Self::Tabs(Tabs::Close(_))
+            ),
+        }
+    }
+
     /// Where the action takes the current tab, if it is a navigation or begins with one.
     pub fn navigation(&self) -> Option<&Navigation> {
         match self {

@@ -58,6 +58,9 @@ pub(super) async fn run_step(
     action: Action,
     options: &CallOptions,
 ) -> (Result<ActionResult>, Show) {
+    if let Err(error) = give_way_to_person(page, &action).await {
+        return (Err(error), Show::Nothing);
+    }
     page.start_action();
     if !action.only_looks() {
         page.state.acted = Some(page.began);
@@ -81,6 +84,26 @@ pub(super) async fn run_step(
         Ok(result) => (Ok(result), Show::Nothing),
         Err(error) => conclude_early(page, error, progress).await,
     }
+}
+
+/// Waits while a person has control, and then refuses an action that was meant for the page as it was before.
+async fn give_way_to_person(page: &mut Page<'_>, action: &Action) -> Result<()> {
+    page.acts_on_page = action.acts_on_page();
+    page.wait_for_person().await?;
+    if matches!(action, Action::Bulk(_) | Action::RunCode(_)) {
+        return Ok(());
+    }
+    // The reply to this action shows the client where the person has left the browser.
+    let is_elsewhere = page.journal().take_move_by_person();
+    if !page.acts_on_page {
+        return Ok(());
+    }
+    page.check_page_is_as_client_left_it().await?;
+    // A script that was sent after the hand-back may be the client's way of looking.
+    if is_elsewhere && !matches!(action, Action::Evaluate(_)) {
+        return Err(Error::ChangedByPerson);
+    }
+    Ok(())
 }
 
 async fn save_result(page: &Page<'_>, result: ActionResult, save: &SaveAs) -> Result<ActionResult> {

@@ -175,6 +175,12 @@ impl Chord {
         }
     }
 
+    /// The character that it types into a field, if it types one.
+    pub fn character(&self) -> Option<&str> {
+        let is_shortcut = self.modifiers.iter().any(|modifier| *modifier != Modifier::Shift);
+        self.key.text().filter(|text| !is_shortcut && *text != "\r")
+    }
+
     /// Whether it may scroll the page, which shows only with the next frame.
     pub(crate) fn scrolls(&self) -> bool {
         matches!(self.key.name.as_str(), " " | "PageUp" | "PageDown" | "Home" | "End")

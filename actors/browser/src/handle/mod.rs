@@ -1,7 +1,9 @@
 //! What can be seen of a browser, and done to it, beside whatever action is running.
 
+mod gesture;
 mod health;
 mod person;
+mod person_script;
 mod screencast;
 
 use std::sync::Arc;
@@ -9,11 +11,12 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-pub use self::person::Gesture;
+pub use self::gesture::{Feedback, Gesture};
 pub(crate) use self::screencast::Screencast;
 use crate::engine::{Capture, Engine, Navigation, World};
 use crate::error::Result;
-use crate::journal::{Journal, Level, Tab};
+use crate::files::StoredFile;
+use crate::journal::{Download, DownloadState, Journal, Level, Tab};
 use crate::model::{Dialog, EngineKind, ImageFormat, TabId};
 use crate::settings::Ownership;
 use crate::text::{PageText, clip};
@@ -60,7 +63,7 @@ impl BrowserHandle {
     /// The tab that the next action would apply to.
     pub(crate) fn current(&self) -> TabId {
         let chosen = self.chosen_tab();
-        self.journal.read(|state| match state.tab(&chosen).or(state.tabs.last()) {
+        self.journal.read(|state| match state.tab_or_successor(&chosen) {
             Some(tab) => tab.id.clone(),
             None => chosen,
         })
@@ -140,6 +143,20 @@ impl BrowserHandle {
 
     pub fn is_downloading(&self) -> bool {
         self.journal.read(|state| state.is_downloading())
+    }
+
+    /// The downloads that have been stored, and that no reply has reported yet.
+    pub fn unreported_downloads(&self) -> Vec<StoredFile> {
+        let stored = |download: &Download| match &download.state {
+            DownloadState::Stored(stored) => stored.as_ref().clone().ok(),
+            _ => None,
+        };
+        self.journal.read(|state| state.downloads.iter().filter_map(stored).collect())
+    }
+
+    /// Whether the current tab's process has died, while the browser runs on.
+    pub fn has_page_crashed(&self) -> bool {
+        self.journal.read_tab(&self.current(), |tab| tab.crashed.is_some()) == Some(true)
     }
 
     pub fn is_gone(&self) -> bool {

@@ -109,7 +109,7 @@ impl State {
     pub(super) fn emit(&mut self, event: BrowserEvent) {
         // The number of tabs has a limit of its own, and a new tab holds nothing that a person has typed.
         let is_tab = matches!(event, BrowserEvent::TabOpened(_));
-        if self.private_since.is_some() && !is_tab {
+        if self.is_with_person() && !is_tab {
             return;
         }
         for listener in &self.listeners {

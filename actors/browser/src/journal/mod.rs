@@ -7,11 +7,12 @@ mod downloads;
 mod entries;
 mod events;
 mod history;
+mod person;
 mod requests;
 mod tab;
 mod updates;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
@@ -20,6 +21,7 @@ pub use self::downloads::*;
 pub use self::entries::*;
 use self::events::Listener;
 pub use self::events::{BrowserEvent, Incident, Problem, ProblemKind};
+pub use self::person::Place;
 pub use self::tab::{Departure, Tab};
 use crate::address::{is_same_site, origin_of};
 use crate::model::{Dialog, Frame, Passkey, TabId};
@@ -28,6 +30,7 @@ use crate::text::clip;
 
 /// Once this many origins have been visited, a further one is recorded only while it is open.
 const MOST_VISITED: usize = 1000;
+const MOST_CLOSED_POPUPS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Journal(watch::Sender<State>);
@@ -121,10 +124,13 @@ pub struct State {
     /// How the browser's connections through the gate ended.
     pub connections: ConnectionLog,
     listeners: Vec<Listener>,
-    /// A person has had control since then.
-    private_since: Option<Instant>,
-    /// The mouse button that the person holds down.
-    held: Option<crate::model::Button>,
+    person: Option<person::PersonTurn>,
+    /// When the browser was last handed back by a person who had acted in it.
+    changed_by_person: Option<Instant>,
+    /// A person has left another tab or address in front, and no action has run since.
+    was_moved_by_person: bool,
+    /// The popups that closed last, each with its opener. The newest is the first.
+    closed_popups: VecDeque<(TabId, TabId)>,
     max_history: usize,
 }
 
@@ -144,7 +150,28 @@ impl State {
         }
     }
 
+    pub fn set_opener(&mut self, id: &TabId, opener: Option<TabId>) {
+        if let Some(tab) = self.tab_mut(id) {
+            tab.opener = opener;
+        }
+    }
+
+    /// The tab with this id or, if that has closed, the one that takes its place: the nearest of its openers that is
+    /// still open, or else the last tab.
+    pub fn tab_or_successor(&self, id: &TabId) -> Option<&Tab> {
+        let opener_of = |closed: &TabId| {
+            let (_, opener) = self.closed_popups.iter().find(|(popup, _)| popup == closed)?;
+            Some(opener.clone())
+        };
+        let mut candidates = std::iter::successors(Some(id.clone()), opener_of).take(MOST_CLOSED_POPUPS);
+        candidates.find_map(|candidate| self.tab(&candidate)).or(self.tabs.last())
+    }
+
     pub fn remove_tab(&mut self, id: &TabId) {
+        if let Some(opener) = self.tab(id).and_then(|tab| tab.opener.clone()) {
+            self.closed_popups.push_front((id.clone(), opener));
+            self.closed_popups.truncate(MOST_CLOSED_POPUPS);
+        }
         self.tabs.retain(|tab| tab.id != *id);
         self.incidents.retain(|incident| !matches!(incident, Incident::TabOpened(opened) if opened == id));
     }
@@ -183,7 +210,7 @@ impl State {
     }
 
     pub fn log(&mut self, tab: &TabId, mut message: ConsoleMessage) {
-        if self.private_since.is_some() {
+        if self.is_with_person() {
             return;
         }
         message.text = clip(&message.text, LONGEST_ENTRY).into_owned();

@@ -36,6 +36,8 @@ pub struct Tab {
     /// How many documents it has had.
     pub documents: u64,
     pub opened: Option<Instant>,
+    /// The tab whose page opened this one, where the engine says.
+    pub opener: Option<TabId>,
     /// When its document arrived.
     pub committed: Option<Instant>,
     /// When its document had been parsed.

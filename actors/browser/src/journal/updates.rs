@@ -8,7 +8,7 @@ use super::{Departure, Download, DownloadState, Journal, Tab};
 use crate::address::origin_of;
 use crate::error::Result;
 use crate::files::StoredFile;
-use crate::model::{Button, Frame, Passkey, TabId};
+use crate::model::{Frame, Passkey, TabId};
 
 impl Journal {
     /// Forgets what happened before the session had the browser.
@@ -90,6 +90,13 @@ impl Journal {
         self.change_tab(tab, |tab| tab.stopped = false);
     }
 
+    /// Takes `opener` to have opened the tab, unless the engine has said which tab did.
+    pub fn assume_opener(&self, tab: &TabId, opener: TabId) {
+        self.change_tab(tab, |tab| {
+            tab.opener.get_or_insert(opener);
+        });
+    }
+
     pub fn note_refused_tab(&self) {
         self.change(|state| state.refused_tabs = true);
     }
@@ -153,26 +160,5 @@ impl Journal {
     /// Whether a download was one too many since this was last asked.
     pub fn take_refused_downloads(&self) -> bool {
         self.change(|state| std::mem::take(&mut state.refused_downloads))
-    }
-
-    /// From now on a person has control, and nothing that could hold their input is kept.
-    pub fn begin_private(&self) {
-        self.change(|state| state.private_since = Some(Instant::now()));
-    }
-
-    /// Forgets the requests that a person's input may be in, and returns the mouse button that they left down.
-    pub fn end_private(&self) -> Option<Button> {
-        self.change(|state| {
-            let since = state.private_since.take()?;
-            for tab in &mut state.tabs {
-                tab.requests.drop_newest(|request| request.started >= since);
-            }
-            state.held.take()
-        })
-    }
-
-    /// Records the mouse button that a person holds down, and returns the one that they held before.
-    pub fn replace_held_button(&self, button: Option<Button>) -> Option<Button> {
-        self.change(|state| std::mem::replace(&mut state.held, button))
     }
 }

@@ -117,6 +117,9 @@ impl Page<'_> {
     ) -> Result<T> {
         let start = Instant::now();
         loop {
+            if self.acts_on_page {
+                self.check_page_is_as_client_left_it().await?;
+            }
             let (frame, error) = match self.locate_now(selector).await {
                 Ok(located) => {
                     self.report_target(selector, &located).await;

@@ -12,6 +12,7 @@ mod monitor;
 mod notes;
 mod operation;
 mod pdfs;
+mod person;
 mod person_recorder;
 mod reader;
 mod report;
@@ -74,6 +75,8 @@ pub(crate) struct Page<'a> {
     pub monitor: Monitor,
     /// When the current action began. What the browser reports after that is put down to the action.
     pub began: Instant,
+    /// The current action changes whatever page is in front, so it must not fall on one that a person has put there.
+    pub acts_on_page: bool,
     /// The page has navigated for a whole timeout during this action, which therefore follows it no further.
     gave_up_following: bool,
 }
@@ -98,6 +101,7 @@ impl<'a> Page<'a> {
             dialogs: DialogPolicy::Report,
             monitor: Monitor::default(),
             began: Instant::now(),
+            acts_on_page: false,
             gave_up_following: false,
         }
     }

@@ -14,13 +14,30 @@ const TIME_TO_CONCLUDE: Duration = Duration::from_secs(5);
 #[derive(Clone, Default)]
 pub struct Monitor {
     deadline: Option<Instant>,
+    /// When the client's call reached the server.
+    arrived: Option<Instant>,
+    /// How long the call may pause for a person who has taken over.
+    patience: Duration,
     on_rows: Option<Arc<dyn Fn(usize) + Send + Sync>>,
 }
 
 impl Monitor {
     /// `on_rows` is told how many rows the action has gone through so far.
     pub fn new(deadline: Instant, on_rows: impl Fn(usize) + Send + Sync + 'static) -> Self {
-        Self { deadline: Some(deadline), on_rows: Some(Arc::new(on_rows)) }
+        Self { deadline: Some(deadline), on_rows: Some(Arc::new(on_rows)), ..Self::default() }
+    }
+
+    /// Has the call pause for up to `patience` if a person takes over, and notice what they do after it `arrived`.
+    pub fn yielding_to_person(self, arrived: Instant, patience: Duration) -> Self {
+        Self { arrived: Some(arrived), patience, ..self }
+    }
+
+    pub(crate) fn arrived(&self) -> Option<Instant> {
+        self.arrived
+    }
+
+    pub(crate) fn time_to_give_up_on_person(&self) -> Instant {
+        self.time_to_conclude().min(Instant::now() + self.patience)
     }
 
     /// When an action has to stop, if it is to return what it has before the call is cut off.

@@ -52,13 +52,14 @@ impl Page<'_> {
         if self.browser.is_gone() {
             return Err(Error::Crashed);
         }
-        let mut tabs = self.tab_ids();
+        let tabs = self.tab_ids();
         if tabs.contains(&self.tab()) {
             return Ok(());
         }
-        match tabs.pop() {
-            Some(last) => self.switch_to(last).await?,
-            None => self.open_tab(None).await?,
+        if tabs.is_empty() {
+            self.open_tab(None).await?;
+        } else {
+            self.switch_to(self.browser.current()).await?;
         }
         if let Some(current) = self.summary_of(&self.tab()) {
             self.report.add(Note::TabClosed(current));

@@ -208,10 +208,14 @@ pub fn storage(operation: &str, request: impl serde::Serialize) -> String {
     format!("({})()('{operation}', {})", *STORAGE, serde_json::to_string(&request).unwrap_or_default())
 }
 
-/// An expression that does something for a person, and yields "true" if no input is needed after it.
+/// An expression that does something for a person, and yields JSON.
 pub fn person(operation: &str, request: impl serde::Serialize) -> String {
     static PERSON: LazyLock<String> = LazyLock::new(|| bundle(modules!["person"], "person"));
-    format!("`${{({})().{operation}({})}}`", *PERSON, serde_json::to_string(&request).unwrap_or_default())
+    format!(
+        "JSON.stringify(({})().{operation}({}) ?? null)",
+        *PERSON,
+        serde_json::to_string(&request).unwrap_or_default()
+    )
 }
 
 /// An expression for the element with this ref, in the agent's world.

@@ -92,6 +92,8 @@ struct Password {
     spellings: Option<Regex>,
     /// It could be an ordinary word of a page, such as "admin".
     ordinary: bool,
+    /// It is being typed key by key, so it may be only the start of a password.
+    is_draft: bool,
 }
 
 /// Builds a pattern for a character as addresses, HTML, JSON and Markdown write it, even if it is escaped twice.
@@ -125,7 +127,7 @@ impl Password {
 
     fn literal(password: &str) -> Self {
         let ordinary = password.len() < 6 || (password.len() < 12 && password.chars().all(char::is_alphabetic));
-        Self { typed: password.into(), spellings: None, ordinary }
+        Self { typed: password.into(), spellings: None, ordinary, is_draft: false }
     }
 
     /// A client or a page chooses a field's password, so the password gets a pattern only if that is cheap.
@@ -147,9 +149,20 @@ impl From<Secrets> for Passwords {
 
 impl Passwords {
     pub fn add(&self, password: &str) {
+        self.insert(password, false);
+    }
+
+    /// Adds what a password field holds so far. Its shorter drafts go, or they would crowd out other passwords.
+    pub(crate) fn add_draft(&self, password: &str) {
+        let is_outgrown = |known: &Password| known.typed.len() < password.len() && password.starts_with(&known.typed);
+        lock(&self.typed).retain(|known| !(known.is_draft && is_outgrown(known)));
+        self.insert(password, true);
+    }
+
+    fn insert(&self, password: &str, is_draft: bool) {
         let mut typed = lock(&self.typed);
         if password.len() >= SHORTEST && typed.iter().all(|known| known.typed != password) {
-            typed.push_front(Password::of_field(password).into());
+            typed.push_front(Password { is_draft, ..Password::of_field(password) }.into());
             typed.truncate(MOST_KEPT);
         }
         while typed.len() > 1 && typed.iter().map(|known| known.typed.len()).sum::<usize>() > MOST_BYTES_KEPT {

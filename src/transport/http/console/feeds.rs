@@ -7,14 +7,15 @@ use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use futures::future::join_all;
 use futures::stream::unfold;
+use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{Interval, MissedTickBehavior, interval};
 use troupe_actors::pool::Report;
 use troupe_actors::registry::{ConsoleSession, ListForConsole, Viewer};
-use troupe_actors::session::{Activity, ControlGuard};
+use troupe_actors::session::{Activity, Claim, ControlGuard, HandBackReason};
 use troupe_actors::store::profiles::Profile;
-use troupe_browser::{Hosting, ScreencastFrame, TabSummary, lock};
+use troupe_browser::{Hosting, ScreencastFrame, StoredFile, TabSummary, lock};
 use troupe_platform::ProcessTree;
 
 use super::super::{Rejection, query, stream};
@@ -51,10 +52,16 @@ async fn describe(server: &Server, session: &ConsoleSession) -> Value {
         Activity::Idle if browser.is_some() => "idle",
         Activity::Idle => "empty",
     };
-    let tab = session.view.tabs().into_iter().find(|tab| tab.current);
+    let tab = session.view.current_tab();
     let layout = &server.layout;
     let renderer = Renderer::new(session.context.passwords.clone());
+    let dialog = browser.as_ref().and_then(|browser| browser.dialog()).map(|dialog| {
+        let message = renderer.data(&dialog.message);
+        let text = renderer.data(&dialog.default_text);
+        json!({ "id": dialog.id, "kind": dialog.kind, "message": message, "text": text })
+    });
     json!({
+        "dialog": dialog,
         "client": session.client,
         "state": state,
         "ageSeconds": session.age.as_secs(),
@@ -153,6 +160,7 @@ struct SessionFeed {
     ticks: Interval,
     /// The viewer has control for as long as the stream lasts.
     control: Option<ControlGuard>,
+    is_admin: bool,
     pictures: Option<watch::Receiver<ScreencastFrame>>,
     session: ConsoleSession,
     /// The number of the latest call that was sent.
@@ -180,12 +188,15 @@ impl SessionFeed {
         let browser_changed = !session.view.is_same_as(&self.session.view);
         if browser_changed {
             if let Some(control) = self.control.take() {
-                self.session.hand_back(control.key).await;
+                self.session.hand_back(control.key, HandBackReason::Disconnected).await;
             }
             self.pictures = None;
             self.last_sent_call = 0;
         }
         self.session = session;
+        // An admin may have taken control from this viewer.
+        let current_key = self.session.view.control().person_key();
+        self.control.take_if(|control| Some(control.key) != current_key);
         let browser = self.session.view.handle();
         self.pictures.take_if(|pictures| pictures.has_changed().is_err());
         if self.pictures.is_none() {
@@ -203,10 +214,9 @@ impl SessionFeed {
             })
         };
         state["tabs"] = self.session.view.tabs().into_iter().map(describe_tab).collect();
-        state["dialog"] = json!(browser.as_ref().and_then(|browser| browser.dialog()).map(|dialog| {
-            let message = renderer.data(&dialog.message);
-            json!({ "kind": dialog.kind, "message": message, "text": renderer.data(&dialog.default_text) })
-        }));
+        state["crashes"] = self.session.view.crashes().into();
+        state["hasPageCrashed"] = browser.as_ref().is_some_and(|browser| browser.has_page_crashed()).into();
+        state["mayOverride"] = self.is_admin.into();
         if self.request.refuse_guests().is_ok() {
             add_identity(&self.session, &mut state);
             self.add_timeline(&mut state, &renderer);
@@ -219,35 +229,53 @@ impl SessionFeed {
     /// Adds the downloads, and the calls that the viewer has not been sent yet.
     fn add_timeline(&mut self, state: &mut Value, renderer: &Renderer) {
         let conversation = self.request.server.conversations.of(&self.session.context);
-        let timeline = &lock(&conversation.subscribers).timeline;
-        let describe_call = |TimelineEntry { number, name, ended, took, failed, reply }: &TimelineEntry| {
-            // An earlier reply may hold a password that was typed only later.
-            let reply = renderer.mask(reply.clone());
-            json!({
-                "number": number,
-                "name": name,
-                "ended": ended,
-                "ms": took.as_millis(),
-                "failed": failed,
-                "reply": reply,
-            })
-        };
+        let timeline = &mut lock(&conversation.subscribers).timeline;
+        // What a person has downloaded is in no call's record yet.
+        if let Some(browser) = self.session.view.handle() {
+            timeline.add_downloads(&browser.unreported_downloads());
+        }
+        let describe_call = |call: &TimelineEntry| describe_call(call, renderer);
         state["calls"] =
             timeline.calls.iter().filter(|call| call.number > self.last_sent_call).map(describe_call).collect();
         state["callsAnew"] = (self.last_sent_call == 0).into();
-        let downloads = timeline.downloads.iter().map(|file| renderer.masked_file(file));
-        state["downloads"] =
-            downloads.map(|file| json!({ "name": file.name, "uri": file.uri, "size": file.size })).collect();
+        state["downloads"] = timeline.downloads.iter().map(|file| describe_download(file, renderer)).collect();
         self.last_sent_call = timeline.calls.back().map_or(0, |call| call.number);
     }
 }
 
-/// With `control` in its query, it takes the browser over, or resumes the control that has that key.
+/// An earlier call may hold a password that was typed only later, so each is masked when it is sent.
+fn describe_call(call: &TimelineEntry, renderer: &Renderer) -> Value {
+    json!({
+        "number": call.number,
+        "name": call.name,
+        "arguments": renderer.data(&call.arguments.as_str().into()),
+        "ended": call.ended,
+        "ms": call.took.as_millis(),
+        "failed": call.failed,
+        "reply": renderer.mask(call.reply.clone()),
+        "isShortened": call.is_shortened,
+    })
+}
+
+fn describe_download(file: &StoredFile, renderer: &Renderer) -> Value {
+    let StoredFile { name, uri, size, expires_at, .. } = renderer.masked_file(file);
+    let has_expired = expires_at.parse().is_ok_and(|expiry: Timestamp| expiry <= Timestamp::now());
+    json!({ "name": name, "uri": uri, "size": size, "hasExpired": has_expired })
+}
+
+/// With `control` in its query, it takes the browser over, or resumes the control that has that key. With
+/// `override` as well, an admin takes the browser from whoever has it.
 pub(super) async fn session(request: ApiRequest) -> Result<HttpResponse, Rejection> {
     let session = request.session().await?;
     let taken = || Rejection::new(StatusCode::CONFLICT, "Someone else has control, or the session has no browser yet");
-    let control = match query(&request.http, "control") {
-        Some(key) => Some(session.take_over(key.parse().ok()).await.ok_or_else(taken)?),
+    let is_admin = matches!(request.viewer().await?, Viewer::Everything);
+    let claim = query(&request.http, "control").map(|key| match key.parse() {
+        Ok(key) => Claim::Resume(key),
+        Err(_) if is_admin && query(&request.http, "override").is_some() => Claim::Override,
+        Err(_) => Claim::Vacant,
+    });
+    let control = match claim {
+        Some(claim) => Some(session.take_over(claim).await.ok_or_else(taken)?),
         None => None,
     };
     if control.is_some() {
@@ -257,6 +285,7 @@ pub(super) async fn session(request: ApiRequest) -> Result<HttpResponse, Rejecti
         request: request.clone(),
         ticks: ticks(SESSION_INTERVAL),
         control,
+        is_admin,
         pictures: None,
         session,
         last_sent_call: 0,

@@ -1,14 +1,15 @@
 //! The console at `/ui`: its files, who may use it, and what they can do.
 
+mod control;
 mod feeds;
 
 use actix_web::http::StatusCode;
 use actix_web::http::header::LOCATION;
 use actix_web::middleware::DefaultHeaders;
 use actix_web::{HttpRequest, HttpResponse, web};
-use serde::Deserialize;
-use troupe_actors::registry::{Caller, CloseSession, ConsoleSession, ListForConsole, Revoke, Viewer};
-use troupe_browser::{Gesture, lock};
+use serde_json::json;
+use troupe_actors::registry::{CloseFromConsole, ConsoleSession, ListForConsole, Viewer};
+use troupe_browser::lock;
 
 use super::identity::{Identity, digest, new_token};
 use super::{Rejection, ServerData, blobs, header, query};
@@ -16,7 +17,6 @@ use super::{Rejection, ServerData, blobs, header, query};
 /// Every request to the API must have this header, even if it is empty. A page of another origin cannot send it.
 const KEY_HEADER: &str = "X-Console-Key";
 const GUEST_HEADER: &str = "X-Console-Guest";
-const MAX_INPUT_BYTES: usize = 1 << 20;
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self' blob: data:; connect-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'; \
     require-trusted-types-for 'script'";
@@ -153,17 +153,18 @@ pub fn routes(console: web::Data<Console>) -> impl FnOnce(&mut web::ServiceConfi
         config.service(
             web::scope("/ui")
                 .app_data(console)
-                .app_data(web::PayloadConfig::new(MAX_INPUT_BYTES))
                 .wrap(headers.into_iter().fold(DefaultHeaders::new(), DefaultHeaders::add))
                 // The redirect is relative, so that it works under any proxy's prefix.
                 .route("", web::get().to(async || HttpResponse::Found().insert_header((LOCATION, "ui/")).finish()))
+                .route("/api/viewer", web::get().to(viewer))
                 .route("/api/overview", web::get().to(feeds::overview))
                 .route("/api/session", web::get().to(feeds::session))
                 .route("/api/thumbnail", web::get().to(thumbnail))
                 .route("/api/download", web::get().to(download))
-                .route("/api/input", web::post().to(input))
-                .route("/api/done", web::post().to(done))
-                .route("/api/release", web::post().to(release))
+                .route("/api/input", web::post().to(control::input))
+                .route("/api/done", web::post().to(control::done))
+                .route("/api/release", web::post().to(control::release))
+                .route("/api/leave", web::post().to(control::leave))
                 .route("/api/close", web::post().to(close))
                 .route("/{name:[a-z.]*}", web::get().to(file)),
         );
@@ -199,49 +200,21 @@ async fn download(request: ApiRequest) -> Result<HttpResponse, Rejection> {
     blobs::stream(&request.server, &session.owner, &uri.filter(is_download).unwrap_or_default()).await
 }
 
-/// Performs a person's gestures. No error quotes the body, because it holds what the person types.
-async fn input(request: ApiRequest, body: web::Bytes) -> Result<HttpResponse, Rejection> {
-    #[derive(Deserialize)]
-    struct Input {
-        control: uuid::Uuid,
-        gestures: Vec<Gesture>,
-    }
-    let view = request.session().await?.view;
-    let input = std::str::from_utf8(&body).ok().and_then(|text| troupe_browser::decode_json(text).ok());
-    let Input { control, gestures } =
-        input.ok_or_else(|| Rejection::new(StatusCode::BAD_REQUEST, "This is not a list of gestures"))?;
-    for gesture in gestures {
-        let browser = view.handle().filter(|_| view.control().person_key() == Some(control));
-        let browser = browser.ok_or_else(|| Rejection::new(StatusCode::CONFLICT, "You do not have control"))?;
-        // A failure is ignored: a page that is navigating drops input, as it would in any browser.
-        let _ = browser.perform(gesture).await;
-    }
-    Ok(HttpResponse::NoContent().finish())
-}
-
-async fn hand_back(request: &ApiRequest, session: ConsoleSession) -> HttpResponse {
-    if let Some(key) = query(&request.http, "control").and_then(|key| key.parse().ok()) {
-        session.hand_back(key).await;
-    }
-    HttpResponse::NoContent().finish()
-}
-
-/// The person has left the page.
-async fn release(request: ApiRequest) -> Result<HttpResponse, Rejection> {
-    Ok(hand_back(&request, request.session().await?).await)
-}
-
-/// The person has finished, so the link that invited them ends too.
-async fn done(request: ApiRequest) -> Result<HttpResponse, Rejection> {
-    let session = request.session().await?;
-    request.server.registry.send(Revoke(session.id)).await?;
-    Ok(hand_back(&request, session).await)
+/// Says who is signed in. A console that opens with a key knows no names.
+async fn viewer(request: ApiRequest) -> Result<HttpResponse, Rejection> {
+    request.refuse_guests()?;
+    let is_admin = matches!(request.viewer().await?, Viewer::Everything);
+    let owner = match &**request.console {
+        Console::Authenticated(identity) => Some(identity.owner(&request.http).await?),
+        Console::Keyed(_) => None,
+    };
+    Ok(HttpResponse::Ok().json(json!({ "name": owner, "isAdmin": is_admin })))
 }
 
 async fn close(request: ApiRequest) -> Result<HttpResponse, Rejection> {
     request.refuse_guests()?;
-    let ConsoleSession { id, owner, .. } = request.session().await?;
-    request.server.registry.send(CloseSession(Caller { owner, ..Caller::default() }, Some(id))).await??;
+    let id = request.session().await?.id;
+    request.server.registry.send(CloseFromConsole(id)).await??;
     tracing::info!(sessionId = %id, "Session closed from the console");
     Ok(HttpResponse::NoContent().finish())
 }

@@ -121,6 +121,7 @@ impl<'a, 'p> Worker<'a, 'p> {
     }
 
     async fn act(&mut self, action: Action, tab: TabId, line: Option<u32>) -> Result<Value> {
+        self.page.wait_for_person().await?;
         self.go_to(tab).await?;
         let (result, show) = run_step(self.page, action, &CallOptions::default()).await;
         self.show = self.show.max(show);
@@ -175,6 +176,7 @@ impl<'a, 'p> Worker<'a, 'p> {
             Question::Download { id, save_as } => self.download(&id, save_as).await,
             Question::Cookies => Ok(json!(self.page.script.bounded(browser.engine.cookies()).await?)),
             Question::BringToFront => {
+                self.page.wait_for_person().await?;
                 self.go_to(tab.clone()).await?;
                 self.home = tab;
                 self.show = Show::Page;

@@ -114,9 +114,12 @@ impl Contexts {
             if let Some(parent) = self.frame(parent) {
                 self.tabs.insert(event.context, parent.tab);
             }
-        } else if event.original_opener.is_some() {
+        } else if let Some(opener) = &event.original_opener {
             let isolated = event.user_context.is_some_and(|name| name != "default");
-            self.add_tab(&TabId(event.context.0), event.url, isolated);
+            let tab = TabId(event.context.0);
+            self.add_tab(&tab, event.url, isolated);
+            let opener = self.frame(opener).map(|frame| frame.tab);
+            self.journal.write(|state| state.set_opener(&tab, opener));
         }
     }
 

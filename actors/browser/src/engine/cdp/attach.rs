@@ -32,6 +32,7 @@ struct TargetInfo {
     browser_context_id: String,
     /// A page that is no tab has one, such as `prerender`.
     subtype: Option<String>,
+    opener_id: Option<TabId>,
 }
 
 /// The tabs that Troupe opens for itself to reach an origin's storage. No journal hears of them.
@@ -111,6 +112,7 @@ impl Targets {
         tenant.set_up(&target.session, target.kind);
         if target.kind == TargetKind::Page {
             tenant.journal.write(|state| state.add_tab(target.tab.clone(), info.url, tenant.isolated));
+            tenant.journal.write(|state| state.set_opener(&target.tab, info.opener_id));
         }
         self.targets.insert(session_id, target);
     }

@@ -1,8 +1,12 @@
 // The agent: the operations that the server calls in a document, in a world of their own where the engine has one.
 
-import { learnControls } from './dom.js';
+import { takeCopy } from './clipboard.js';
+import { announceChange, focusedElement, learnControls } from './dom.js';
+import { dataTransferOf } from './drag.js';
+import { isPassword } from './names.js';
 import { OPERATIONS } from './operations.js';
 import { Fault, continueRefs, elementOf, unusedRef } from './refs.js';
+import { forgetChooser, lastChooserInput } from './settle.js';
 
 const { stringify: toJson } = JSON;
 
@@ -23,5 +27,21 @@ async function call(operation, request, firstUnusedRef) {
   }
 }
 
+/** What `person.js` needs of the agent. None of it hands out a ref. */
+export const forPerson = {
+  announceChange,
+  dataTransferOf,
+  focusedElement,
+  forgetChooser,
+  isPassword,
+  lastChooserInput,
+  takeCopy,
+  /**
+   * The input for which the person is choosing a date or files.
+   * @type {HTMLInputElement | undefined}
+   */
+  picking: undefined,
+};
+
 if (!Object.hasOwn(globalThis, 'troupeAgent'))
-  Object.defineProperty(globalThis, 'troupeAgent', { value: { call, elementOf } });
+  Object.defineProperty(globalThis, 'troupeAgent', { value: { call, elementOf, forPerson } });

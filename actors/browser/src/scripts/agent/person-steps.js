@@ -11,6 +11,7 @@ import { dom } from './unshadowed.js';
 const RECORDED_KEYS = /^(Enter|Escape)$/;
 const TYPED_INTO =
   'textarea,input:not([type=checkbox],[type=radio],[type=button],[type=submit],[type=reset],[type=image],[type=file])';
+const PICKED_TYPES = /^(color|date|datetime-local|month|time|week)$/;
 /** If the server has not asked for this long, the recording has ended. */
 const RECORDING_LAPSE_MS = 3000;
 
@@ -29,7 +30,8 @@ const takesText = (element) => dom(element).matches(TYPED_INTO) || isEditingHost
 /** @param {Event} event */
 function controlAt(event) {
   const [innermost] = event.composedPath();
-  if (!(innermost instanceof Element)) return undefined;
+  // The console's own list for a select is no part of the page.
+  if (!(innermost instanceof Element) || dom(innermost).closest('select[popover]')) return undefined;
   const isControl = (/** @type {Element} */ element) =>
     CONTROLS.has(roleOf(element)) || takesText(element) || element instanceof HTMLLabelElement;
   const found = closest(innermost, isControl) ?? innermost;
@@ -52,7 +54,12 @@ const PERSON_LISTENERS = {
     finishTyping();
     fieldInUse = { element, target: descriptionOf(element, recordedTestId) };
   },
-  change(_, element) {
+  change(/** @type {Event} */ event, element) {
+    if (!event.isTrusted && element instanceof HTMLInputElement && PICKED_TYPES.test(element.type)) {
+      finishTyping();
+      fieldInUse = { element, target: descriptionOf(element, recordedTestId) };
+      finishTyping();
+    }
     if (!(element instanceof HTMLSelectElement)) return;
     finishTyping();
     const values = [...element.selectedOptions].map((option) => option.label);
@@ -79,7 +86,7 @@ function listenToPerson() {
   isListeningToPerson = true;
   for (const [type, listener] of Object.entries(PERSON_LISTENERS)) {
     const note = (/** @type {Event} */ event) => {
-      // The console chooses from a list by script.
+      // The console chooses from a list, and picks a date, by script.
       const isPersons = event.isTrusted || type === 'change';
       const element = isPersons && performance.now() < recordingUntil && controlAt(event);
       if (element) listener(event, element);

@@ -229,6 +229,7 @@ export function lastChooserInput() {
 
 export function forgetChooser() {
   chooserInput = undefined;
+  hasUnreportedChooser = false;
 }
 
 export function unlistedEffects() {
