@@ -315,18 +315,20 @@ fn a_person_is_recorded_without_their_password() {
     agent.open(
         "<style>input, button { display: block; height: 100px; width: 300px; box-sizing: border-box } body { margin: 0 }</style>
         <form method=post action=/home><input name=user placeholder=User>\
-        <input type=password name=password placeholder=Password><button>Sign in</button></form>",
+        <input type=password name=password placeholder=Password><button>Sign in</button>\
+        <input type=date aria-label=Day></form>",
     );
     agent.call("browser_start_recording", json!({}));
     let mut person = Person::at(&capture(&agent.call("browser_handoff", json!({ "reason": "Show me" })), r"(http\S+)"));
     person.does(
         "press('Take over') ; see('You have control') ; point(100, 50) ; page.keyboard.type('ann') ; \
-            page.keyboard.press('Tab') ; paste('sésame-9') ; point(100, 250) ; see('/home') ; press('Hand back') ; \
-            see('Handed back')",
+            page.keyboard.press('Tab') ; paste('sésame-9') ; point(100, 350) ; \
+            page.getByLabel('Choose a date').fill('2031-04-05') ; press('OK') ; point(100, 250) ; see('/home') ; \
+            press('Hand back') ; see('Handed back')",
     );
     agent.call("browser_handoff", json!({ "wait": true }));
     let recorded = agent.call("browser_stop_recording", json!({}));
-    assert_has!(recorded, "type textbox \"User\" \"ann\"", "click button \"Sign in\"");
+    assert_has!(recorded, "type textbox \"User\" \"ann\"", "2031-04-05", "click button \"Sign in\"");
     done(flow(&agent, "save", json!({ "values": { "user": "ann" } })));
     assert_lacks!(recorded + &done(flow(&agent, "show", json!({}))), "sésame");
 

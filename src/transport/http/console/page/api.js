@@ -1,5 +1,7 @@
 // Talks to the server, with whatever credentials this tab has.
 
+/** @typedef {{ id: number, kind: string, message: string, text: string }} Dialog */
+
 /**
  * @typedef {object} Session
  * @property {string} id
@@ -13,6 +15,7 @@
  * @property {?string} url
  * @property {?string} tool
  * @property {?string} reason
+ * @property {?Dialog} dialog
  * @property {string} [profile]
  * @property {?number} [memory]
  * @property {boolean} [sharesMemory]
@@ -49,6 +52,14 @@ export class HttpError extends Error {
   get isRetryable() {
     return this.status >= 500 || this.status === 429;
   }
+}
+
+/**
+ * Says why a request failed, in a sentence without its full stop.
+ * @param {unknown} error
+ */
+export function describeFailure(error) {
+  return error instanceof HttpError ? error.message.replace(/\.$/, '') : 'The server could not be reached';
 }
 
 function credentialHeaders() {

@@ -5,6 +5,9 @@
  * @typedef {Record<string, HTMLElement>} Parts
  */
 
+/** A button that has been pressed takes no other press for this long. */
+const REPEAT_GUARD_MS = 500;
+
 /**
  * @param {string} name
  * @returns {{ content: DocumentFragment, parts: Parts }}
@@ -38,6 +41,25 @@ export function showTemplate(name) {
 export function setText(element, text) {
   const content = text ?? '';
   if (element.textContent !== content) element.textContent = content;
+}
+
+/**
+ * Sets what a button does, for a button whose second press would undo or confirm the first. A double click, a double
+ * tap or a key that bounces counts as one press.
+ * @param {HTMLElement} button
+ * @param {() => void} press
+ */
+export function onPress(button, press) {
+  // The first click may have moved the focus, and the second must not bring it back.
+  button.onmousedown = (event) => {
+    if (event.detail > 1) event.preventDefault();
+  };
+  button.onclick = (event) => {
+    if (event.detail > 1 || button.ariaDisabled) return;
+    button.ariaDisabled = 'true';
+    setTimeout(() => (button.ariaDisabled = null), REPEAT_GUARD_MS);
+    press();
+  };
 }
 
 /**
@@ -95,6 +117,7 @@ export function formatSize(bytes) {
 /** @type {Record<string, string>} */
 const STATE_LABELS = {
   asking: 'Needs a person',
+  dialog: 'Dialog open',
   empty: 'No browser',
   idle: 'Idle',
   parked: 'Parked',
@@ -109,7 +132,7 @@ const STATE_LABELS = {
  */
 export const NO_PICTURE_REASONS = {
   empty: 'The browser starts with the next call',
-  parked: 'Parked while idle, with its state kept',
+  parked: 'Parked, with its state kept',
   waiting: 'Waiting for a free browser',
 };
 
@@ -130,7 +153,8 @@ export function fillSummary(parts, session) {
   setText(parts.facts, facts.join(' · '));
 
   setText(parts.url, session.url);
-  setText(parts.state, STATE_LABELS[session.state]);
-  parts.state.dataset.state = session.state;
+  const state = session.state === 'idle' && session.dialog ? 'dialog' : session.state;
+  setText(parts.state, STATE_LABELS[state]);
+  parts.state.dataset.state = state;
   parts.state.title = session.tool ?? '';
 }

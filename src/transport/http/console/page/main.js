@@ -1,5 +1,7 @@
 // Shows the page that the address names, or why it cannot be shown.
 
+import { askOtherTabs, followOtherTabs, hideAccount, showAccount } from './account.js';
+import { hideAlert } from './alert.js';
 import { HttpError, hashParameters, showConnection } from './api.js';
 import { setText, showTemplate } from './dom.js';
 import { showOverview } from './overview.js';
@@ -17,6 +19,7 @@ function showNotice(title, text) {
   setText(parts.title, title);
   setText(parts.text, text);
   showConnection('');
+  hideAlert();
   return parts;
 }
 
@@ -36,12 +39,13 @@ function showSignIn() {
 
 /** @param {HttpError} error */
 function showError({ status, message }) {
+  if (status === 401 || status === 403) hideAccount();
   if (status === 401) {
     showSignIn();
   } else if (status === 403) {
     showNotice('This console is locked', `${message}, after "Console:". It changes at each start.`);
   } else if (hashParameters().has('guest')) {
-    const text = 'It has expired or been used, or its session has ended. Ask the agent for another.';
+    const text = 'It has expired, the agent has its browser again, or the session has ended. Ask for another link.';
     showNotice('This link no longer works', text);
   } else {
     const parts = showNotice('Nothing to show', `${message}.`);
@@ -72,6 +76,12 @@ async function route() {
   document.title = 'Troupe';
   // The brand links to the overview, which a guest may not see.
   document.querySelector('.brand')?.toggleAttribute('inert', isGuest);
+  hideAlert();
+  if (isGuest) {
+    hideAccount();
+  } else {
+    showAccount(signal);
+  }
   try {
     if (isGuest || parameters.has('session')) {
       const isHandedBack = await showSession(parameters.get('session'), signal);
@@ -85,5 +95,15 @@ async function route() {
   }
 }
 
-addEventListener('hashchange', route);
-route();
+async function start() {
+  const firstPage = currentPage;
+  addEventListener('hashchange', route);
+  const parameters = hashParameters();
+  rememberParameters(parameters);
+  followOtherTabs(() => currentPage.abort(), route);
+  if (!parameters.has('guest')) await askOtherTabs();
+  // Another tab's offer has shown the page already.
+  if (!firstPage.signal.aborted) route();
+}
+
+start();

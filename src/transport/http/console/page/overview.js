@@ -1,7 +1,9 @@
 // Shows all the sessions that the viewer may see, and the capacity that they use.
 
-import { followWhileVisible, request, sleep } from './api.js';
-import { KeyedList, NO_PICTURE_REASONS, fillSummary, setText, showTemplate } from './dom.js';
+import { showAlert } from './alert.js';
+import { describeFailure, followWhileVisible, request, sleep } from './api.js';
+import { dialogText } from './dialog.js';
+import { KeyedList, NO_PICTURE_REASONS, fillSummary, onPress, setText, showTemplate } from './dom.js';
 
 /** @typedef {import('./dom.js').Parts} Parts */
 /** @typedef {import('./api.js').Session} Session */
@@ -32,15 +34,17 @@ function fillPool(parts, { name, size, leased, waiters }) {
  */
 function fillCard(parts, session) {
   const hasPage = Boolean(session.url);
+  const isRunning = hasPage && session.state !== 'parked';
   fillSummary(parts, session);
   setText(parts.title, session.title || (hasPage ? 'Untitled' : 'No page'));
   setText(parts.reason, session.reason);
-  setText(parts.blank, NO_PICTURE_REASONS[session.state]);
+  setText(parts.dialog, session.dialog && `Waiting on a dialog: ${dialogText(session.dialog)}`);
+  setText(parts.blank, session.dialog ? 'A dialog blocks the page' : NO_PICTURE_REASONS[session.state]);
   parts.title.setAttribute('href', `#session=${session.id}`);
-  parts.root.toggleAttribute('data-running', hasPage);
-  if (!hasPage) parts.picture.hidden = true;
+  parts.root.toggleAttribute('data-has-picture', isRunning && !session.dialog);
+  if (!isRunning) parts.picture.hidden = true;
   parts.close.onblur = () => setText(parts.close, 'Close');
-  parts.close.onclick = () => pressClose(parts.close, session.id);
+  onPress(parts.close, () => pressClose(parts.close, session.id));
 }
 
 /**
@@ -56,6 +60,8 @@ async function pressClose(button, sessionId) {
   setText(button, 'Closing…');
   try {
     await request('close', { sessionId }, { method: 'POST' });
+  } catch (error) {
+    showAlert(`The session was not closed. ${describeFailure(error)}.`);
   } finally {
     setText(button, 'Close');
   }
@@ -99,7 +105,7 @@ async function refreshThumbnails(cards, signal) {
   while (!signal.aborted) {
     for (const [sessionId, card] of cards.rows) {
       const isStale = Date.now() - (loadedAt.get(card) ?? 0) > THUMBNAIL_MAX_AGE_MS;
-      if (isStale && card.root.hasAttribute('data-running') && isInView(card.root)) {
+      if (isStale && card.root.hasAttribute('data-has-picture') && isInView(card.root)) {
         await loadThumbnail(card, String(sessionId), signal);
         loadedAt.set(card, Date.now());
       }

@@ -1,12 +1,23 @@
 // The panel beside a session's picture, with its calls, console errors and downloads.
 
-import { request } from './api.js';
+import { showAlert } from './alert.js';
+import { HttpError, describeFailure, request } from './api.js';
 import { KeyedList, formatSize, setText } from './dom.js';
 
 /** @typedef {import('./api.js').Query} Query */
 /** @typedef {import('./dom.js').Parts} Parts */
-/** @typedef {{ number: number, name: string, ended: string, ms: number, failed: boolean, reply: string }} Call */
-/** @typedef {{ name: string, uri: string, size: number }} Download */
+/**
+ * @typedef {object} Call
+ * @property {number} number
+ * @property {string} name
+ * @property {string} arguments As JSON, with passwords masked.
+ * @property {string} ended
+ * @property {number} ms
+ * @property {boolean} failed
+ * @property {string} reply
+ * @property {boolean} isShortened The server has kept only the start of its arguments and reply.
+ */
+/** @typedef {{ name: string, uri: string, size: number, hasExpired: boolean }} Download */
 /**
  * The part of a session's state that the panel shows. A guest is sent none of it.
  * @typedef {object} Activity
@@ -16,6 +27,7 @@ import { KeyedList, formatSize, setText } from './dom.js';
  * @property {Download[]} [downloads]
  */
 
+const NOT_FOUND = 404;
 const MAX_CALLS = 200;
 const DOWNLOAD_URL_LIFETIME_MS = 60_000;
 
@@ -28,14 +40,17 @@ function formatDuration(ms) {
  * @param {Parts} row
  * @param {Call} call
  */
-function fillCall(row, { name, ended, ms, failed, reply }) {
+function fillCall(row, call) {
+  const { name, ended, ms, failed, reply } = call;
   setText(row.outcome, failed ? '✕' : '✓');
   row.outcome.ariaLabel = failed ? 'Failed' : 'Succeeded';
   setText(row.name, name);
   setText(row.took, `${formatDuration(ms)} · ${new Date(ended).toLocaleTimeString()}`);
   const [firstLine] = reply.split('\n', 1);
   setText(row.gist, firstLine);
+  setText(row.arguments, call.arguments);
   setText(row.reply, reply);
+  row.shortened.hidden = !call.isShortened;
 }
 
 /**
@@ -52,9 +67,17 @@ function fillError(row, text) {
  * @param {Query} query
  */
 async function save(file, query) {
-  const response = await request('download', { ...query, uri: file.uri });
+  let bytes;
+  try {
+    const response = await request('download', { ...query, uri: file.uri });
+    bytes = await response.arrayBuffer();
+  } catch (error) {
+    const isGone = error instanceof HttpError && error.status === NOT_FOUND;
+    showAlert(`${file.name} was not saved. ${isGone ? 'It has expired' : describeFailure(error)}.`);
+    return;
+  }
   // The file loses its own type, so that it can never open as a page of this origin.
-  const blob = new Blob([await response.arrayBuffer()], { type: 'application/octet-stream' });
+  const blob = new Blob([bytes], { type: 'application/octet-stream' });
   const link = document.createElement('a');
   link.href = URL.createObjectURL(blob);
   link.download = file.name;
@@ -83,7 +106,8 @@ export class SidePanel {
      */
     function fillDownload(row, file) {
       setText(row.name, file.name);
-      setText(row.size, formatSize(file.size));
+      setText(row.size, file.hasExpired ? 'Expired' : formatSize(file.size));
+      row.name.toggleAttribute('disabled', file.hasExpired);
       row.name.onclick = () => save(file, query);
     }
     this.#callList = new KeyedList(parts.calls, 'call', fillCall, (call) => call.number);

@@ -1,6 +1,7 @@
 // Turns what a person does on the picture into gestures for the page.
 
-/** @typedef {{ type: string } & Record<string, unknown>} Gesture */
+/** @typedef {{ x: number, y: number }} Point */
+/** @typedef {{ type: string, by?: Point, modifiers?: string[] } & Record<string, unknown>} Gesture */
 
 /** The names of the mouse buttons, by `MouseEvent.button`. */
 const BUTTONS = ['Left', 'Middle', 'Right'];
@@ -8,44 +9,6 @@ const BUTTONS = ['Left', 'Middle', 'Right'];
 const PIXELS_PER_WHEEL_UNIT = [1, 40, 800];
 /** Keys that mean nothing by themselves. */
 const UNSENT_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|NumLock|Dead|Process|Unidentified)$/;
-
-/** Delivers gestures in order, with one request at a time. */
-export class GestureQueue {
-  /** @type {Gesture[]} */
-  #waiting = [];
-  /** Resolves when the last request that was queued has ended. */
-  #delivered = Promise.resolve();
-  #deliver;
-
-  /** @param {(gestures: Gesture[]) => Promise<unknown>} deliver */
-  constructor(deliver) {
-    this.#deliver = deliver;
-  }
-
-  /** @param {Gesture} gesture */
-  push(gesture) {
-    // Of several moves in a row that are still waiting, only the last matters.
-    if (gesture.type === 'move' && this.#waiting.at(-1)?.type === 'move') this.#waiting.pop();
-    this.#waiting.push(gesture);
-    this.flush();
-  }
-
-  /** Resolves when all gestures so far have been delivered, or have failed. */
-  flush() {
-    this.#delivered = this.#delivered.then(() => this.#deliverWaiting());
-    return this.#delivered;
-  }
-
-  async #deliverWaiting() {
-    const gestures = this.#waiting.splice(0);
-    if (gestures.length === 0) return;
-    try {
-      await this.#deliver(gestures);
-    } catch {
-      // The gestures are dropped, since they could land on something else if they were sent again later.
-    }
-  }
-}
 
 /**
  * The server's shortcuts go by Control, so a Mac's Command key is sent as that.
@@ -60,20 +23,21 @@ function modifiersOf(event) {
 }
 
 /**
+ * A position is sent as fractions of the picture, which may be shown at any size.
+ * @param {HTMLElement} overlay
+ * @param {MouseEvent} event
+ */
+export function positionOn(overlay, event) {
+  const { left, top, width, height } = overlay.getBoundingClientRect();
+  return { x: (event.clientX - left) / width, y: (event.clientY - top) / height };
+}
+
+/**
  * Sends what the mouse does.
  * @param {HTMLElement} overlay Lies unseen over the picture.
  * @param {(gesture: Gesture) => void} send
  */
 export function captureMouse(overlay, send) {
-  /**
-   * A position is sent as fractions of the picture, which may be shown at any size.
-   * @param {MouseEvent} event
-   */
-  function positionOf(event) {
-    const { left, top, width, height } = overlay.getBoundingClientRect();
-    return { x: (event.clientX - left) / width, y: (event.clientY - top) / height };
-  }
-
   /**
    * @param {'press' | 'release'} type
    * @param {MouseEvent} event
@@ -81,23 +45,34 @@ export function captureMouse(overlay, send) {
   function sendButton(type, event) {
     const button = BUTTONS[event.button] ?? 'Left';
     const clicks = Math.min(event.detail || 1, 3);
-    send({ type, at: positionOf(event), button, clicks, modifiers: modifiersOf(event) });
+    send({ type, at: positionOn(overlay, event), button, clicks, modifiers: modifiersOf(event) });
   }
 
   /** @param {WheelEvent} event */
   function sendWheel(event) {
     event.preventDefault();
     const unit = PIXELS_PER_WHEEL_UNIT[event.deltaMode];
-    send({ type: 'wheel', at: positionOf(event), by: { x: event.deltaX * unit, y: event.deltaY * unit } });
+    send({ type: 'wheel', at: positionOn(overlay, event), by: { x: event.deltaX * unit, y: event.deltaY * unit } });
   }
 
   // Capturing the pointer lets a drag go on outside the picture.
   overlay.addEventListener('pointerdown', (event) => overlay.setPointerCapture(event.pointerId));
-  overlay.addEventListener('pointermove', (event) => send({ type: 'move', at: positionOf(event) }));
+  overlay.addEventListener('pointermove', (event) => {
+    if (event.pointerType !== 'touch') send({ type: 'move', at: positionOn(overlay, event) });
+  });
   overlay.addEventListener('mousedown', (event) => sendButton('press', event));
   overlay.addEventListener('mouseup', (event) => sendButton('release', event));
   overlay.addEventListener('contextmenu', (event) => event.preventDefault());
   overlay.addEventListener('wheel', sendWheel, { passive: false });
+}
+
+/**
+ * Whether the gesture is a key that cuts or copies.
+ * @param {Gesture} gesture
+ */
+export function isCopy({ key, modifiers = [] }) {
+  if (modifiers.includes('Control')) return /^(c|x|Insert)$/i.test(String(key));
+  return modifiers.includes('Shift') && key === 'Delete';
 }
 
 /** @param {KeyboardEvent} event */

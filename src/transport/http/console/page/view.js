@@ -1,23 +1,26 @@
 // Draws a session's page from the server's messages, and turns the use of its controls into gestures.
 
+import { showAlert } from './alert.js';
+import { DialogBox } from './dialog.js';
 import { KeyedList, NO_PICTURE_REASONS, fillSummary, setText } from './dom.js';
 import { SidePanel } from './panel.js';
+import { PickerBox } from './picker.js';
 import { captureKeyboard, captureMouse } from './screen.js';
+import { captureSwipes } from './touch.js';
 
 /** @typedef {import('./dom.js').Parts} Parts */
 /** @typedef {import('./screen.js').Gesture} Gesture */
 /** @typedef {{ title: string, url: string, current: boolean }} Tab */
-/** @typedef {{ kind: string, message: string, text: string }} Dialog */
 /**
  * @typedef {object} BrowserState
  * @property {?string} control The key of this viewer's control, if they have taken over.
- * @property {?Dialog} dialog
+ * @property {boolean} mayOverride This viewer may take control from someone else.
+ * @property {number} crashes How many of the session's browsers have crashed.
+ * @property {boolean} hasPageCrashed
  * @property {Tab[]} tabs
  */
 /** @typedef {import('./api.js').Session & import('./panel.js').Activity & BrowserState} State */
 
-/** The parts that only a viewer who has control can use. */
-const CONTROLS = ['previous', 'reload', 'accept', 'dismiss', 'answer'];
 /** Every JPEG begins with these characters in base64. */
 const JPEG_PREFIX = '/9j/';
 
@@ -31,17 +34,30 @@ function bannerText({ control, state, reason }) {
   return state === 'person' ? 'Someone else has control.' : request;
 }
 
+/**
+ * What stands in place of a picture that is missing.
+ * @param {State} state
+ */
+function placeholderText({ state, tabs, dialog, hasPageCrashed }) {
+  if (hasPageCrashed) return 'The page has crashed';
+  if (dialog) return '';
+  if (state === 'person' && tabs.length === 0) return 'Starting the browser…';
+  return NO_PICTURE_REASONS[state] ?? 'Waiting for a picture…';
+}
+
 export class SessionView {
   /**
    * The latest state that the server has sent.
    * @type {State | undefined}
    */
   state;
-  /** A sentence that goes before the banner's own text. */
-  notice = '';
+  isHandingBack = false;
+  picker;
+  /** A page that keeps crashing is opened again only once without the person's asking. */
+  #hasReopenedPage = false;
   #parts;
   #send;
-  #answer;
+  #dialog;
   #panel;
   #tabList;
 
@@ -53,20 +69,17 @@ export class SessionView {
   constructor(parts, query, send) {
     this.#parts = parts;
     this.#send = send;
-    this.#answer = /** @type {HTMLInputElement} */ (parts.answer);
+    this.picker = new PickerBox(parts, send);
+    this.#dialog = new DialogBox(parts, send);
     this.#panel = new SidePanel(parts, query);
     this.#tabList = new KeyedList(parts.tabs, 'tab', this.#fillTab.bind(this));
 
     const overlay = /** @type {HTMLTextAreaElement} */ (parts.input);
     captureMouse(overlay, send);
+    captureSwipes(overlay, /** @type {HTMLImageElement} */ (parts.picture), send);
     captureKeyboard(overlay, send, () => parts.control.focus());
     parts.previous.onclick = () => send({ type: 'back' });
     parts.reload.onclick = () => send({ type: 'reload' });
-    parts.dismiss.onclick = () => send({ type: 'dialog', accept: false });
-    parts.accept.onclick = () => this.#acceptDialog();
-    this.#answer.onkeydown = (event) => {
-      if (event.key === 'Enter') parts.accept.click();
-    };
   }
 
   /** @param {State | { picture: string }} message */
@@ -96,64 +109,68 @@ export class SessionView {
     fillSummary(parts, state);
     this.#panel.update(state);
     this.#tabList.update(state.tabs);
-    setText(parts.banner, this.notice + bannerText(state));
+    setText(parts.banner, bannerText(state));
     if (state.tabs.length === 0) parts.picture.hidden = true;
-    const placeholder = NO_PICTURE_REASONS[state.state] ?? 'Waiting for a picture…';
-    setText(parts.blank, parts.picture.hidden ? placeholder : '');
+    const lacksPicture = parts.picture.hidden || state.hasPageCrashed;
+    parts.frame.hidden = state.hasPageCrashed;
+    setText(parts.blank, lacksPicture ? placeholderText(state) : '');
     this.#showControls(state);
-    this.#showDialog(state.dialog, previous?.dialog);
-    if (!state.control) return;
+    this.#dialog.update(state.dialog, Boolean(state.control));
+    if (previous && state.crashes > previous.crashes) {
+      const recovery = state.control ? 'It starts again with its tabs and logins' : 'The next call starts it again';
+      showAlert(`The browser crashed. ${recovery}, but what was typed into its pages is lost.`);
+    }
+    if (state.control) {
+      this.#assistPerson(state, previous?.control ? previous : undefined);
+    } else {
+      this.picker.close();
+    }
+  }
 
-    const gainedControl = !previous?.control;
-    const dialogOpenedOrClosed = Boolean(previous?.dialog) !== Boolean(state.dialog);
-    if (gainedControl || dialogOpenedOrClosed) this.#focusTarget(state).focus();
+  /**
+   * Does for a person who has control what their own browser would do.
+   * @param {State} state
+   * @param {State} [previous] The state before, if they had control then too.
+   */
+  #assistPerson(state, previous) {
+    if (state.hasPageCrashed && !previous?.hasPageCrashed) this.#reopenCrashedPage();
+    if (!previous || previous.dialog?.id !== state.dialog?.id) {
+      const target = state.dialog ? this.#dialog.focusTarget : this.#parts.input;
+      target.focus();
+    }
     // A sign-in often goes on in a popup, so a new tab is brought to the front.
-    if (previous && state.tabs.length > previous.tabs.length) {
+    const earlierTabs = previous?.tabs.length ?? 0;
+    if (earlierTabs > 0 && state.tabs.length > earlierTabs) {
       this.#send({ type: 'tab', index: state.tabs.length - 1 });
     }
+  }
+
+  #reopenCrashedPage() {
+    if (this.#hasReopenedPage) {
+      showAlert('The page crashed again. Reload opens it once more.');
+      return;
+    }
+    this.#hasReopenedPage = true;
+    showAlert('The page crashed. It opens again, but what was typed into it is lost.');
+    this.#send({ type: 'reload' });
   }
 
   /** @param {State} state */
   #showControls(state) {
     const parts = this.#parts;
     const hasControl = Boolean(state.control);
-    const canTakeOver = state.state !== 'person' && state.state !== 'empty';
-    setText(parts.control, hasControl ? 'Hand back' : 'Take over');
+    const isTaken = state.state === 'person';
+    const canTakeOver = isTaken ? state.mayOverride : state.state !== 'empty';
+    if (hasControl) {
+      setText(parts.control, this.isHandingBack ? 'Handing back…' : 'Hand back');
+    } else {
+      setText(parts.control, isTaken && canTakeOver ? 'Take control from them' : 'Take over');
+    }
     parts.control.toggleAttribute('disabled', !hasControl && !canTakeOver);
     parts.browser.classList.toggle('controlled', hasControl);
     parts.input.hidden = !hasControl;
-    for (const name of CONTROLS) {
-      parts[name].toggleAttribute('disabled', !hasControl);
-    }
-  }
-
-  /**
-   * @param {?Dialog} dialog
-   * @param {Dialog | null | undefined} previousDialog
-   */
-  #showDialog(dialog, previousDialog) {
-    setText(this.#parts.message, dialog?.message);
-    this.#parts.dialog.hidden = !dialog;
-    // WebKit does not say which kind a dialog is, so any of its dialogs may be a prompt.
-    const mayBePrompt = dialog?.kind === 'prompt' || dialog?.kind === '';
-    this.#answer.hidden = !mayBePrompt;
-    if (!previousDialog) this.#answer.value = dialog?.text ?? '';
-  }
-
-  /**
-   * The element that the keys of a person who has control should go to.
-   * @param {State} state
-   */
-  #focusTarget(state) {
-    if (!state.dialog) return this.#parts.input;
-    return this.#answer.hidden ? this.#parts.accept : this.#answer;
-  }
-
-  #acceptDialog() {
-    const isPrompt = this.state?.dialog?.kind === 'prompt';
-    const hasAnswer = isPrompt || this.#answer.value !== '';
-    this.#send({ type: 'dialog', accept: true, text: hasAnswer ? this.#answer.value : null });
-    this.#answer.value = '';
+    parts.previous.toggleAttribute('disabled', !hasControl);
+    parts.reload.toggleAttribute('disabled', !hasControl);
   }
 
   /**

@@ -1,43 +1,33 @@
 //! The console, used by a person (Playwright, in `clients/person.js`) and asked by strangers.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
+mod control;
+mod input;
+mod overview;
+mod person;
+mod timeline;
 
+pub use self::person::Person;
 use crate::support::*;
 
-pub struct Person(Child, BufReader<ChildStdout>, #[expect(dead_code, reason = "it keeps the home folder")] Troupe);
+/// Stacks a page's controls, so that the middle of the first is at (150, 50), of the second at (150, 150), and so on.
+const ROWS: &str = "<style>body { margin: 0 } a, button, input, select, textarea { display: block; height: 100px; \
+    width: 300px; margin: 0; box-sizing: border-box }</style>";
+const TAKE_OVER: &str = "press('Take over') ; see('You have control')";
+const HAND_BACK: &str = "press('Hand back') ; page.getByRole('button', { name: 'Take over' }).waitFor()";
 
-impl Person {
-    pub fn at(url: &str) -> Self {
-        let home = Troupe::new();
-        let mut child = home
-            .around("node")
-            .arg(project("tests/clients/person.js"))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let output = BufReader::new(child.stdout.take().unwrap());
-        let mut person = Self(child, output, home);
-        person.does(&format!("page.goto({})", json!(url)));
-        person
-    }
-
-    /// Statements with `page`, `see(text)`, `press(name)` and `point(x, y)`, each awaited. Gives the last one's value.
-    #[track_caller]
-    pub fn does(&mut self, script: &str) -> String {
-        writeln!(self.0.stdin.as_ref().unwrap(), "{}", json!(script.split(" ; ").collect::<Vec<_>>())).unwrap();
-        let mut line = String::new();
-        self.1.read_line(&mut line).unwrap();
-        line.strip_prefix("ok ").unwrap_or_else(|| panic!("{script}\n{line}")).trim().into()
-    }
+fn page_of(agent: &Client) -> String {
+    format!("{}&session={}", link_of(&agent.server), agent.id())
 }
 
-impl Drop for Person {
-    fn drop(&mut self) {
-        drop(self.0.stdin.take());
-        self.0.wait().unwrap();
-    }
+/// An operator who has taken the agent's browser over.
+fn in_control_of(agent: &Client) -> Person {
+    let mut person = Person::at(&page_of(agent));
+    person.does(TAKE_OVER);
+    person
+}
+
+fn invite(agent: &Client) -> String {
+    capture(&agent.call("browser_handoff", json!({ "reason": "Help" })), r"(http\S+)")
 }
 
 fn link_of(server: &Server) -> String {
@@ -102,19 +92,21 @@ fn a_person_gives_a_second_factor(engine: &str) {
             box-sizing: border-box }</style>
         <select onchange='out.append(value)'><option>App<option>SMS</select>
         <input maxlength=1 onpaste='event.preventDefault(); out.append(` `, event.clipboardData.getData(`text`))'>
-        <button onclick='out.append(` `, event.shiftKey, ` `, prompt(`Code?`))'>Go</button>",
+        <button onclick='out.append(` `, event.shiftKey, ` `, prompt(`Code?`))'>Go</button>
+        <input type=date onchange='out.append(` `, value)'>",
     );
     let mut person = Person::at(&format!("{}&session={}", link_of(&server), agent.id()));
     person.does(
         "press('Take over') ; see('You have control') ; point(100, 50) ; point(100, 134) ; point(100, 150) ; \
             paste('123456')",
     );
+    person.does("point(100, 350) ; page.getByLabel('Choose a date').fill('2031-04-05') ; press('OK')");
     person.does(
         "page.keyboard.down('Shift') ; point(100, 250) ; page.keyboard.up('Shift') ; see('Code?') ; \
             page.keyboard.type('42') ; page.keyboard.press('Enter')",
     );
     person.does("page.getByRole('alertdialog').waitFor({ state: 'hidden' }) ; press('Hand back')");
-    assert_has!(agent.snapshot(), "SMS 123456 true 42");
+    assert_has!(agent.snapshot(), "SMS 123456 2031-04-05 true 42");
 }
 
 #[test]
@@ -185,7 +177,7 @@ fn an_operator_watches_takes_over_and_closes() {
     eventually("the page has scrolled", || {
         operator.does("page.mouse.wheel(0, 50) ; page.locator('.frame img').getAttribute('src')") != picture
     });
-    operator.does("page.goto('about:blank')");
+    operator.does("page.getByRole('link', { name: 'Sessions' }).click() ; see('Idle')");
     assert_has!(
         agent.call("browser_evaluate", json!({ "function": "scrollY > 0" })),
         "left without handing it back",
@@ -193,10 +185,7 @@ fn an_operator_watches_takes_over_and_closes() {
         "Scrolled"
     );
 
-    operator.does(&format!(
-        "page.goto({}) ; press('Close') ; press('Really close?') ; see('No browser')",
-        json!(server.url("/ui/"))
-    ));
+    operator.does("press('Close') ; press('Really close?') ; see('No browser')");
     assert_eq!(operator.does("page.evaluate(() => window.hit ?? 0)"), "0");
     server.stop(Signal::TERM);
     operator.does("see('Disconnected')");
@@ -258,23 +247,7 @@ fn a_viewer_sees_their_own_sessions_and_a_guest_only_one() {
     let mut person = Person::at(&link_of(&server));
     person.does(
         "page.getByLabel('Token').fill('b') ; press('Sign in') ; page.locator('.card a').click() ; \
-            press('Take over') ; see('/home')",
+            press('Take over') ; see('You have control') ; see('/home')",
     );
     assert_eq!(ask("GET", &format!("session?control&sessionId={}", bob.id()), as_bob).status(), 409);
-}
-
-#[test]
-fn a_link_expires() {
-    let server = Troupe::new().flags(&["--caps", "handoff", "--handoff-ttl", "50"]).http();
-    let guest = capture(&server.client().call("browser_handoff", json!({ "reason": "Help" })), r"guest=(\w+)");
-    let status = || {
-        http()
-            .get(server.url("/ui/api/thumbnail"))
-            .header("X-Console-Key", "")
-            .header("X-Console-Guest", &guest)
-            .send()
-            .unwrap()
-            .status()
-    };
-    eventually("it expires", || status() == 404);
 }
