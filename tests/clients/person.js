@@ -1,5 +1,5 @@
 // A person at the console. Each line of input is a JSON list of statements, and gets one line of output.
-// With the argument `phone`, they have a small touch screen.
+// A story begins with `arrive(device)` and ends with `depart()`, so that one process can play many people in turn.
 
 import { createInterface } from 'node:readline';
 
@@ -7,22 +7,26 @@ import { launch } from './chromium.js';
 
 const AGENTS_WIDTH = 1280;
 const SWIPE_STEPS = 5;
-const DESKTOP = { viewport: { width: 1366, height: 768 } };
-const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true };
+const DEVICES = {
+  desktop: { viewport: { width: 1366, height: 768 } },
+  phone: { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true },
+};
 
 const browser = await launch();
-const context = await browser.newContext({
-  ...(process.argv[2] === 'phone' ? PHONE : DESKTOP),
-  permissions: ['clipboard-read', 'clipboard-write'],
-});
-const problems = [];
-context.on('weberror', (error) => problems.push(error.error().message));
-context.on(
-  'console',
-  (message) => /Content Security Policy|Trusted/.test(message.text()) && problems.push(message.text()),
-);
+let context;
 /** The tab that the person is looking at. */
-let page = await context.newPage();
+let page;
+let problems = [];
+
+async function arrive(device) {
+  problems = [];
+  context = await browser.newContext({ ...DEVICES[device], permissions: ['clipboard-read', 'clipboard-write'] });
+  context.on('weberror', (error) => problems.push(error.error().message));
+  context.on('console', (message) => {
+    if (/Content Security Policy|Trusted/.test(message.text())) problems.push(message.text());
+  });
+  page = await context.newPage();
+}
 
 const button = (name) => page.getByRole('button', { name, exact: true });
 
@@ -48,7 +52,8 @@ async function moveFingers(...fingers) {
 }
 
 const means = {
-  context,
+  arrive,
+  depart: () => context.close(),
   moveFingers,
   see: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
   press: (name) => button(name).click(),
@@ -84,7 +89,7 @@ const means = {
 };
 
 async function evaluate(statement) {
-  const scope = { page, ...means };
+  const scope = { context, page, ...means };
   return new Function(...Object.keys(scope), `return ${statement}`)(...Object.values(scope));
 }
 
