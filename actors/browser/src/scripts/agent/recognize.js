@@ -114,7 +114,8 @@ function keyTexts(element, others, outermost) {
     const closest = withText([element, ...others], text, texts);
     return closest.length === 1 && closest[0] === element;
   };
-  const suitsNoTwin = (/** @type {string} */ text) => others.map(texts.closenessTo(text)).every((distance) => typeof distance !== 'number');
+  const suitsNoTwin = (/** @type {string} */ text) =>
+    others.map(texts.closenessTo(text)).every((distance) => typeof distance !== 'number');
   const keys = candidates.slice(0, MOST_KEYS_TRIED).filter(picksElement);
   const certain = keys.filter(suitsNoTwin);
   return certain.length ? certain : keys;
@@ -136,7 +137,8 @@ function itemActedOn(element, name) {
   if (!ACTS_ON_ITS_ITEM.test(roleOf(element))) return undefined;
   const item = ancestorsOf(element).find((ancestor) => dom(ancestor).matches(ITEM_LIKE));
   const texts = item ? firstPieces(item).map(({ text }) => text) : [];
-  const isLongestLink = roleOf(element) === 'link' && name.split(' ').length > 2 && texts.every((text) => text.length <= name.length);
+  const isLongestLink =
+    roleOf(element) === 'link' && name.split(' ').length > 2 && texts.every((text) => text.length <= name.length);
   const isTitle = name && (texts[0] === name || texts.every((text) => name.includes(text)) || isLongestLink);
   const isLabelledField = FIELD_ROLES.test(roleOf(element)) && nameOf(element);
   return isTitle || isLabelledField ? undefined : item;
@@ -163,7 +165,8 @@ export function descriptionOf(element, testIdAttribute) {
   const [within] = keys;
   const section = sectionOf(element);
   const isToldBySection = twins.length > 0 && !within && twins.every((twin) => sectionOf(twin) !== section);
-  const differsByCount = (/** @type {Named} */ other) => other.name !== name && withoutCounts(other.name) === withoutCounts(name);
+  const differsByCount = (/** @type {Named} */ other) =>
+    other.name !== name && withoutCounts(other.name) === withoutCounts(name);
   const isAlike = (/** @type {Named} */ other) => isSlightRename(name, other.name, true);
   return {
     role,
@@ -228,7 +231,9 @@ export function recognize({ description, testIdAttribute }) {
     const isSwitched = typeof description.wasOn === 'boolean' && toggleState(chosen[0]) === !description.wasOn;
     return { found: describe(chosen[0]), isRenamed: isRepair, hasMoved, isSwitched, doubtful: [] };
   }
-  const namesakes = sameRole.filter((each) => withoutNumbers(each.name) === withoutNumbers(name)).slice(0, MOST_DOUBTFUL);
+  const namesakes = sameRole
+    .filter((each) => withoutNumbers(each.name) === withoutNumbers(name))
+    .slice(0, MOST_DOUBTFUL);
   return { doubtful: namesakes.map(({ element }) => describeInPlace(element)) };
 }
 
@@ -243,7 +248,8 @@ function inItsPlace(elements, { name = '', within, under, near, section }, texts
   if (within) return withText(elements, within, texts);
   if (under) return elements.filter((element) => sectionOf(element) === under);
   if (!near) return elements;
-  const isUnmoved = (/** @type {Element} */ element) => withoutCounts(nearestText(element) ?? '') === withoutCounts(near);
+  const isUnmoved = (/** @type {Element} */ element) =>
+    withoutCounts(nearestText(element) ?? '') === withoutCounts(near);
   if (elements.every(isUnmoved)) return elements;
   const closeness = texts.closenessTo(near);
   // With its neighbour gone from the page, this may be the same control of another item.
@@ -251,7 +257,9 @@ function inItsPlace(elements, { name = '', within, under, near, section }, texts
     closeness(element) === 'absent' &&
     !FIELD_ROLES.test(roleOf(element)) &&
     (soundsFinal(name) || (!!section && sectionOf(element) !== section));
-  return elements.filter((element) => isUnmoved(element) || (closeness(element) !== 'rival' && !isInStrangePlace(element)));
+  return elements.filter(
+    (element) => isUnmoved(element) || (closeness(element) !== 'rival' && !isInStrangePlace(element)),
+  );
 }
 
 /**

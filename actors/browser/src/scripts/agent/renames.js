@@ -25,7 +25,11 @@ export function withoutCounts(name) {
 
 /** Drops case, symbols, counts, plural endings and filler. @param {string} name */
 function meaningfulWords(name) {
-  const words = withoutCounts(name).replace(/\bN\b/g, '').toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words =
+    withoutCounts(name)
+      .replace(/\bN\b/g, '')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
   return words.filter((word) => !FILLER_WORDS.has(word)).map((word) => word.replace(/(?<=...)s$/, ''));
 }
 
@@ -47,7 +51,5 @@ export function isSlightRename(before, after, isVouchedFor) {
   if (!shorter.length) return false;
   if (shorter.join('') === longer.join('')) return true;
   const added = longer.filter((word) => !shorter.includes(word));
-  return (
-    isVouchedFor && shorter.every((word) => longer.includes(word)) && !added.some(isWeighty)
-  );
+  return isVouchedFor && shorter.every((word) => longer.includes(word)) && !added.some(isWeighty);
 }

@@ -8,7 +8,9 @@ const encodeField = (/** @type {string} */ text) => encodeURIComponent(text).rep
 /** @param {string} query @returns {Pair[]} */
 function pairsIn(query) {
   const fields = query.replace(/^\?/, '').split('&').filter(Boolean);
-  return fields.map((field) => field.split('=')).map(([name, ...value]) => [decodeField(name), decodeField(value.join('='))]);
+  return fields
+    .map((field) => field.split('='))
+    .map(([name, ...value]) => [decodeField(name), decodeField(value.join('='))]);
 }
 
 /** The query of an address. */

@@ -45,7 +45,9 @@ const VALUE_CHECKS = {
   toHaveLength: (actual, length) => actual.length === length,
   toHaveProperty(actual, path, ...value) {
     const names = Array.isArray(path) ? path : path.split('.');
-    const holder = Object(names.slice(0, -1).reduce((/** @type {any} */ part, /** @type {string} */ name) => part?.[name], actual));
+    const holder = Object(
+      names.slice(0, -1).reduce((/** @type {any} */ part, /** @type {string} */ name) => part?.[name], actual),
+    );
     return names.at(-1) in holder && value.every((expected) => isAlike(holder[names.at(-1)], expected));
   },
   toMatch: (actual, pattern) => (typeof pattern === 'string' ? actual.includes(pattern) : actual.search(pattern) >= 0),

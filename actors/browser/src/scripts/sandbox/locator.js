@@ -322,7 +322,8 @@ export class Locator extends Finder {
       // The action prefers a label to a value, so a value that was given as one is turned into its label.
       const byValue = this.locator(`option[value=${JSON.stringify(choice.value)}]`).first();
       if (named !== undefined) values.push(named);
-      else if (choice.value === undefined) values.push(await this.locator('option').nth(choice.index).textContent(options));
+      else if (choice.value === undefined)
+        values.push(await this.locator('option').nth(choice.index).textContent(options));
       else values.push((await byValue.count()) ? await byValue.textContent(options) : choice.value);
     }
     await this._act('select', { values }, options);
