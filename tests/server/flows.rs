@@ -163,6 +163,19 @@ fn passwords_and_secrets_are_never_stored() {
 }
 
 #[test]
+fn a_token_in_an_address_is_never_stored() {
+    let (agent, _server) = with_flows().stdio();
+    let address = site::url("/home?view=all&token=Tk-5150");
+    agent.call("browser_navigate", json!({ "url": address }));
+    for (values, parameter) in [(json!({}), "token={{password}}"), (json!({ "start": address }), "{{start}}")] {
+        done(flow(&agent, "save", json!({ "values": values, "last": 1 })));
+        let saved = done(flow(&agent, "show", json!({})));
+        assert_has!(saved, parameter);
+        assert_lacks!(saved, "5150");
+    }
+}
+
+#[test]
 fn a_last_look_is_the_flows_data() {
     let (agent, _server) = with_flows().stdio();
     agent.go("/orders?rows=2");
