@@ -85,7 +85,7 @@ impl Renderer {
             Note::Passkey(PasskeyNews::Used) => "The page was given a passkey's signature.".into(),
             Note::Passkey(PasskeyNews::Failed) => "The page asked for a passkey, and got none.".into(),
             Note::PasskeyDeclined => {
-                "The page asked for a passkey, and was declined. Sign in another way, or start Troupe with --passkeys."
+                "The page asked for a passkey, and its prompt was declined. Sign in another way, or start Troupe with --passkeys."
                     .into()
             }
             Note::ShowsPdf => format!("The page shows a PDF.{}", self.tool_advice("browser_read reads it.")),

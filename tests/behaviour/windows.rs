@@ -68,6 +68,7 @@ fn http_authentication_is_a_dialog(page: &Page) {
 fn http_authentication_may_go_by_the_address(page: &Page) {
     let url = site::url("/basic").replace("//", &format!("//ann:{}@", site::BASIC_PASSWORD));
     assert_has!(page.call("browser_navigate", json!({ "url": url })), "Unlocked");
+    assert_has!(page.value("fetch('/basic').then((response) => response.text())").to_string(), "Unlocked");
 }
 
 fn a_page_that_asks_before_it_is_left_is_answered(page: &Page) {

@@ -133,6 +133,19 @@ fn a_leave_page_dialog_has_words() {
 }
 
 #[test]
+fn a_person_answers_http_authentication() {
+    let agent = agent_with("");
+    agent.go("/basic");
+    let mut person = in_control_of(&agent);
+
+    person.does("see('Staff') ; page.getByLabel('User name').fill('ann')");
+    person.does(&format!("page.getByLabel('Password').fill('{}') ; press('Sign in')", site::BASIC_PASSWORD));
+    person.does("page.getByRole('alertdialog').waitFor({ state: 'hidden' })");
+    person.does(HAND_BACK);
+    assert_has!(agent.snapshot(), "Unlocked");
+}
+
+#[test]
 fn a_password_that_a_person_sends_in_an_address_is_masked() {
     let agent = agent_with("<form action=/home><input type=password name=word></form>");
     let mut person = in_control_of(&agent);

@@ -1,12 +1,15 @@
 //! Goes to a page, whatever the current one is doing.
 
+use percent_encoding::percent_decode_str;
 use tokio::time::timeout;
+use url::Url;
 
 use super::{Action, Partial, Tabs};
 use crate::address;
 use crate::engine::Navigation;
 use crate::error::{Error, NavigationFailure, Result};
 use crate::journal::State;
+use crate::model::Ability;
 use crate::page::{Begin, Note, Page, Paint, Show, Unfinished, operations, stop_scripts};
 use crate::text::{PageText, clip};
 
@@ -22,6 +25,7 @@ pub(super) async fn navigate(page: &mut Page<'_>, to: Navigation, partial: &mut 
     };
     let may_stay = may_stay_in_document(page, &to);
     clear_the_way(page, may_stay).await?;
+    let to = take_out_credentials(page, to).await?;
     if may_stay {
         // A page that routes by script draws the other view itself, and that is this action's work.
         let _ = page.script.with_short_timeout().run(&page.top(), Begin {}).await;
@@ -66,6 +70,22 @@ fn allowed_address(page: &Page, typed: &str) -> Result<String> {
         return Err(Error::navigation(&*clip(&url, 300), reason));
     }
     Ok(url)
+}
+
+/// Keeps an address's user name and password for the server's challenge. Left in the address, they would be part of
+/// every relative address of the page, and `fetch` refuses those.
+async fn take_out_credentials(page: &Page<'_>, to: Navigation) -> Result<Navigation> {
+    let Navigation::To(address) = &to else { return Ok(to) };
+    let (Ok(mut url), Some(origin)) = (Url::parse(address), address::origin_of(address)) else { return Ok(to) };
+    let has_credentials = !url.username().is_empty() || url.password().is_some();
+    if !has_credentials || !page.engine().has(Ability::Network) {
+        return Ok(to);
+    }
+    let escaped = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    page.journal().offer_credentials(&page.tab(), origin, &percent_decode_str(&escaped).decode_utf8_lossy());
+    page.script.bounded(page.engine().expect_challenge(&page.tab())).await?;
+    let _ = url.set_username("").and(url.set_password(None));
+    Ok(Navigation::To(url.into()))
 }
 
 fn name_of(to: &Navigation) -> PageText {
