@@ -15,6 +15,7 @@ on_each_engine!(
     a_dialog_on_load_can_be_answered_or_left.only(chromium, full_chromium, firefox, webkit),
     http_authentication_is_a_dialog.only(chromium, full_chromium, firefox),
     http_authentication_may_go_by_the_address.only(chromium, firefox),
+    enter_submits_a_form_that_watches_its_keys_for_unsaved_changes.only(chromium),
     a_page_that_asks_before_it_is_left_is_answered.only(chromium, full_chromium, firefox),
     a_popup_is_reported_and_can_be_used_until_it_closes.only(chromium, full_chromium, firefox, webkit),
     tabs_are_opened_chosen_and_closed,
@@ -69,6 +70,16 @@ fn http_authentication_may_go_by_the_address(page: &Page) {
     let url = site::url("/basic").replace("//", &format!("//ann:{}@", site::BASIC_PASSWORD));
     assert_has!(page.call("browser_navigate", json!({ "url": url })), "Unlocked");
     assert_has!(page.value("fetch('/basic').then((response) => response.text())").to_string(), "Unlocked");
+}
+
+fn enter_submits_a_form_that_watches_its_keys_for_unsaved_changes(page: &Page) {
+    for _ in 0..3 {
+        page.open(
+            "<form action=/home onkeyup='window.edited = true' onsubmit='window.edited = false'><input></form>
+            <script>onbeforeunload = (event) => void (window.edited && event.preventDefault())</script>",
+        );
+        assert_has!(page.call("browser_type", json!({ "target": "input", "text": "1", "submit": true })), "Welcome");
+    }
 }
 
 fn a_page_that_asks_before_it_is_left_is_answered(page: &Page) {

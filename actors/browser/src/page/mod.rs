@@ -53,7 +53,7 @@ use crate::error::{Error, NavigationFailure, Result};
 use crate::files::FileStore;
 use crate::handle::BrowserHandle;
 use crate::journal::{Journal, Tab};
-use crate::model::{Frame, TabId};
+use crate::model::{Ability, Frame, TabId};
 use crate::settings::Settings;
 
 /// A short `--timeout-action` shortens waits for elements, but must not make a busy machine look frozen.
@@ -141,6 +141,7 @@ impl<'a> Page<'a> {
 
     /// Sends trusted input. Input that closes its tab or leaves its document is not acknowledged, but has worked.
     pub async fn send(&mut self, surface: &Surface, events: &[Input]) -> Result<()> {
+        let events = self.hold_enter(surface, events).await;
         let mut event_count = 0;
         for event in events {
             if let Input::Move(point) = event {
@@ -154,6 +155,21 @@ impl<'a> Page<'a> {
             Err(Error::DocumentGone) => Ok(()),
             sent => sent,
         }
+    }
+
+    /// If the events are one press of Enter, sends the key down and waits briefly for the page to take it. Returns the
+    /// events that are left.
+    ///
+    /// A finger releases the key after the form's submission has begun. Released sooner, it makes a page that watches
+    /// for unsaved changes take the form for edited again, and ask whether to leave.
+    async fn hold_enter<'e>(&self, surface: &Surface, events: &'e [Input]) -> &'e [Input] {
+        const LONGEST_HOLD: Duration = Duration::from_millis(50);
+        let is_enter = matches!(events, [Input::KeyDown(key), Input::KeyUp(_)] if *key == Key::named("Enter"));
+        if !is_enter || !self.engine().has(Ability::RoutedInput) {
+            return events;
+        }
+        let _ = tokio::time::timeout(LONGEST_HOLD, self.engine().input(surface, &events[..1])).await;
+        &events[1..]
     }
 
     /// Presses and releases a key, by its name, in the frame that has the focus.
