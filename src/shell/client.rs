@@ -75,6 +75,10 @@ async fn save_and_stop(outdated: Connection, address: &Address) -> Result<()> {
         outdated.stop().await;
         return Ok(());
     }
+    if outdated.greeting.settings.arguments.iter().any(|setting| key_of(setting) == "attach") {
+        eprintln!("troupe: Troupe was upgraded, so this is a new session in your browser.");
+        return stop(address).await.map(drop);
+    }
     let saved = outdated.call(transfer("save", address)).await?;
     let advice = "an older Troupe runs this session, and could not save it. `troupe close` ends it";
     ensure!(saved.status == Status::Succeeded, "{advice}. {}", saved.text);

@@ -65,8 +65,11 @@ impl Invocation {
             } else if let Some(flag) = flag_in(&self.command, &word) {
                 take_flag(flag, word, &mut rest, &mut self.arguments);
             } else if let Some(flag) = flag_in(server, &word).filter(|flag| has_optional_value(flag)) {
-                // The next word is the flag's only if it is a folder, as in `troupe open --attach example.com`.
-                let is_folder = |next: &mut OsString| Path::new(next).is_dir();
+                // The next word may be the command's, as in `troupe open --attach example.com`. It is the flag's only if
+                // it names a browser's user data folder.
+                let is_folder = |next: &mut OsString| {
+                    ["Local State", "DevToolsActivePort"].iter().any(|file| Path::new(next).join(file).exists())
+                };
                 let has_value = word.as_encoded_bytes().contains(&b'=') || flag.is_require_equals_set();
                 self.settings.push(word);
                 self.settings.extend(rest.pop_front_if(|next| !has_value && is_folder(next)));

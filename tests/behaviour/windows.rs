@@ -70,6 +70,7 @@ fn http_authentication_may_go_by_the_address(page: &Page) {
     let url = site::url("/basic").replace("//", &format!("//ann:{}@", site::BASIC_PASSWORD));
     assert_has!(page.call("browser_navigate", json!({ "url": url })), "Unlocked");
     assert_has!(page.value("fetch('/basic').then((response) => response.text())").to_string(), "Unlocked");
+    assert_has!(page.go("/headers"), "authorization: Basic ••••••");
 }
 
 fn enter_submits_a_form_that_watches_its_keys_for_unsaved_changes(page: &Page) {

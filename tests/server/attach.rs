@@ -96,7 +96,7 @@ fn a_session_has_the_persons_logins_and_only_its_own_tabs() {
     assert_has!(agent.click("text=Save"), "report.bin", "their settings");
     assert_eq!(agent.attempt("browser_take_screenshot", json!({})).images.len(), 1);
     agent.click("text=Open");
-    eventually("the popup is listed", || tabs(&agent).contains("- 1:"));
+    eventually("the popup is listed", || tabs(&agent).contains(&site::url("/home")));
     assert_has!(agent.call("browser_tabs", json!({ "action": "select", "index": 1 })), "Welcome patricia");
     assert_lacks!(tabs(&agent), "Private", "- 2:");
     assert_lacks!(tabs(&other), "Private", "- 1:");

@@ -69,6 +69,15 @@ fn a_page_that_takes_the_focus_from_its_frame_gets_none_of_a_secret() {
 }
 
 #[test]
+fn the_next_page_gets_none_of_a_secret() {
+    let (agent, _server) = with_secrets("Not-for-the-next-page-2").stdio();
+    let next = site::cross_site(&site::page("<input id=next autofocus>"));
+    agent.open(&format!("<input oninput=\"location = '{next}'\">"));
+    agent.attempt("browser_run_code", json!({ "code": "await page.locator('input').pressSequentially('WORD', { delay: 50 })" }));
+    assert_eq!(agent.value("next.value.length"), 0);
+}
+
+#[test]
 fn a_prompt_gets_a_bound_secret_only_at_its_origin() {
     let (agent, _server) = with_secrets("For-prompts-5").stdio();
     let page = "<button onclick=\"out.textContent = prompt('Word?').length\">Ask</button>";
@@ -85,14 +94,12 @@ fn a_prompt_gets_a_bound_secret_only_at_its_origin() {
 fn a_seed_types_six_digits_that_no_reply_shows() {
     let (agent, _server) = with_secrets("Unused-word-1").stdio();
     let boxes = "<input maxlength=1 size=1 oninput='nextElementSibling.focus()'>".repeat(6);
-    for beside in ["", "<iframe></iframe>"] {
-        agent.open(&format!("<p>{boxes}<button>Go</button></p>{beside}"));
+    agent.open(&format!("<p>{boxes}<button>Go</button></p>"));
         let reply = agent.type_in("input >> nth=0", "CODE");
         let spaced = agent.value("[...document.querySelectorAll('input')].map((box) => box.value).join(' ')");
         let code = capture(&spaced.as_str().unwrap().replace(' ', ""), r"^(\d{6})$");
         assert_lacks!(reply, code);
         assert_eq!(agent.value(&format!("'{code}'")), "••••••");
-    }
 }
 
 #[test]

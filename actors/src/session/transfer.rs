@@ -9,7 +9,7 @@ use troupe_browser::{FileSource, FileStore, Hosting, NewFile, Placement, SavedSt
 use super::worker::Worker;
 use super::{Notice, RestartReason, StateLocation};
 use crate::refusal::Refusal;
-use crate::store::profiles::{ProfileError, ProfileFile, ProfileName, read_state};
+use crate::store::profiles::{ProfileError, ProfileName, edit_profile, read_state};
 
 impl Worker {
     /// Finds the file of the named profile, or of the session's own profile if no name is given.
@@ -73,7 +73,11 @@ impl Worker {
                     self.saved_on_request = Some(state);
                 } else {
                     let key = self.services.profile_key.clone();
-                    off_thread(move || ProfileFile::open(&path, key, false)?.file.write(&state)).await?;
+                    let replace = |saved: &mut SavedState| {
+                        let earlier = std::mem::replace(saved, state);
+                        saved.keep_passkeys(earlier.passkeys);
+                    };
+                    off_thread(move || edit_profile(&path, key, replace)).await?;
                 }
                 Ok(Ok(summary).into())
             }

@@ -1,8 +1,5 @@
 //! Answers a dialog.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-
 use super::Partial;
 use crate::error::{Error, Result};
 use crate::journal::{State, Tab};
@@ -62,6 +59,7 @@ pub(super) async fn answer(
 /// Returns what the dialog is to be given, with each secret's value in place of its name.
 fn text_for(dialog: &Dialog, answer: AnswerDialog, passwords: &Passwords) -> Result<Option<String>> {
     let fill_in = |text| passwords.fill_in(text, dialog.origin.as_deref());
+    // The call's record has the password even if it is not used.
     if let Some(password) = &answer.password
         && matches!(passwords.secret(password), Ok(None))
     {
@@ -76,10 +74,7 @@ fn text_for(dialog: &Dialog, answer: AnswerDialog, passwords: &Passwords) -> Res
         }
         let username = fill_in(answer.username.unwrap_or_default())?;
         let password = fill_in(answer.password.unwrap_or_default())?;
-        let credentials = format!("{username}:{password}");
-        // This is how the header Authorization has them.
-        passwords.add(&BASE64_STANDARD.encode(&credentials));
-        return Ok(Some(credentials));
+        return Ok(Some(passwords.add_http_credentials(&username, &password)));
     }
     Ok(match answer.text {
         Some(text) => Some(fill_in(text)?),

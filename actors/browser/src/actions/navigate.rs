@@ -81,8 +81,15 @@ async fn take_out_credentials(page: &Page<'_>, to: Navigation) -> Result<Navigat
     if !has_credentials || !page.engine().has(Ability::Network) {
         return Ok(to);
     }
-    let escaped = format!("{}:{}", url.username(), url.password().unwrap_or_default());
-    page.journal().offer_credentials(&page.tab(), origin, &percent_decode_str(&escaped).decode_utf8_lossy());
+    let [username, password] =
+        [url.username(), url.password().unwrap_or_default()].map(|part| percent_decode_str(part).decode_utf8_lossy());
+    let answer = page.session.passwords.add_http_credentials(&username, &password);
+    // Only credentials in an address replace those that the browser remembers.
+    let must_stay_in_address = page.journal().remembers_other_credentials(&origin, &answer);
+    page.journal().offer_credentials(&page.tab(), origin, &answer);
+    if must_stay_in_address {
+        return Ok(to);
+    }
     page.script.bounded(page.engine().expect_challenge(&page.tab())).await?;
     let _ = url.set_username("").and(url.set_password(None));
     Ok(Navigation::To(url.into()))

@@ -20,20 +20,8 @@ pub(super) async fn check_frame(page: &Page<'_>, frame: &Frame, secret: Option<&
     Ok(secret.check_origin(Some(&origin))?)
 }
 
-/// Whether keys could carry the secret to another origin. They go to whichever frame has the focus as they arrive, and
-/// any frame can take the focus.
-pub(super) async fn could_keys_stray(page: &Page<'_>, frame: &Frame, secret: Option<&SecretValue>) -> Result<bool> {
-    if !secret.is_some_and(SecretValue::is_bound) {
-        return Ok(false);
-    }
-    if !frame.is_top() {
-        return Ok(true);
-    }
-    let frames = page.script.bounded(page.engine().evaluate(frame, World::Agent, "`${window.length}`")).await?;
-    Ok(frames != "0")
-}
-
-/// Has the frame itself put the text into its field, without any keys.
+/// Has the frame itself put the text into its field. Keys would go to whichever document has the focus as they arrive,
+/// and any frame can take the focus, as can the tab's next page.
 pub(super) async fn insert(page: &Page<'_>, frame: &Frame, field: u64, text: &str, is_in_boxes: bool) -> Result<()> {
     if !is_in_boxes {
         return page.script.run(frame, InsertText { target: field, text: text.into(), box_index: None }).await;

@@ -194,7 +194,7 @@ pub(super) async fn enter_text(
         page.session.passwords.add(&entered.text);
     }
     let input = selection.input_for(&text);
-    if secrets::could_keys_stray(page, &entered.frame, secret.as_ref()).await? {
+    if secret.is_some_and(|secret| secret.is_bound()) {
         secrets::insert(page, &entered.frame, entered.field.number, &input, kind == FieldKind::Boxes).await?;
     } else if !input.is_empty() {
         send_text(page, &entered, &input, typing).await?;

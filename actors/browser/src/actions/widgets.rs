@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::typing::Typed;
 use super::{Partial, cell, segments, slider};
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::page::{Located, Page, Paint, Show, operations};
 use crate::selector::Selector;
 use crate::text::clip;
@@ -40,7 +40,10 @@ pub(super) async fn type_into_widget(
         Ok((located.clone(), page.script.call(located.frame(), request).await?))
     };
     let (located, Some(kind)) = page.when_ready(target, identify).await? else { return Ok(None) };
-    super::secrets::check_frame(page, located.frame(), secret.as_ref()).await?;
+    // These are set with keys, which a bound secret may not travel as. A cell's editor is an ordinary field.
+    if kind != WidgetKind::Cell && secret.as_ref().is_some_and(|secret| secret.is_bound()) {
+        return Err(Fault::NotEditable { target: located.element }.into());
+    }
     if let Some(secret) = &secret {
         page.session.passwords.add(&secret.text);
     }

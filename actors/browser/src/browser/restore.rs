@@ -173,6 +173,10 @@ impl Browser {
             };
             let reopened = timeout(if tab.current { TABS_LIMIT } else { time_for_others }, reopen).await;
             self.tidy().await;
+            // A server's demand for a password would hold up the other tabs. Loading the page again brings it back.
+            if self.handle.dialog().is_some_and(|dialog| dialog.asks_for_password()) {
+                self.handle.dismiss_dialog().await;
+            }
             if tab.current {
                 current = Some(self.handle.chosen_tab());
             } else {

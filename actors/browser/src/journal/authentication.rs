@@ -3,6 +3,7 @@
 //! No request is held up while the dialog is open. The tab shows the server's refusal, and an answer loads the page
 //! again. The engine then meets the server's challenge with that answer, and the browser remembers it if it works.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -55,10 +56,26 @@ impl Tab {
     }
 }
 
+/// The latest answer for each origin, which the browser may still remember.
+#[derive(Default)]
+pub(super) struct LatestAnswers(HashMap<String, String>);
+
+impl fmt::Debug for LatestAnswers {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_set().entries(self.0.keys()).finish()
+    }
+}
+
 impl Journal {
+    /// Whether the browser may send that origin other credentials unasked, so that no challenge would come.
+    pub fn remembers_other_credentials(&self, origin: &str, answer: &str) -> bool {
+        self.read(|state| state.latest_answers.0.get(origin).is_some_and(|latest| latest != answer))
+    }
+
     /// `answer` is `USER:PASSWORD`.
     pub fn offer_credentials(&self, tab: &TabId, origin: String, answer: &str) {
         let (username, password) = answer.split_once(':').unwrap_or((answer, ""));
+        self.change(|state| state.latest_answers.0.insert(origin.clone(), answer.into()));
         let credentials = Credentials { origin, username: username.into(), password: password.into(), is_used: false };
         self.change_tab(tab, |tab| tab.credentials = Some(credentials));
     }

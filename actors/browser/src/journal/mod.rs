@@ -124,6 +124,7 @@ pub struct State {
     /// How the browser's connections through the gate ended.
     pub connections: ConnectionLog,
     listeners: Vec<Listener>,
+    latest_answers: authentication::LatestAnswers,
     person: Option<person::PersonTurn>,
     /// When the browser was last handed back by a person who had acted in it.
     changed_by_person: Option<Instant>,

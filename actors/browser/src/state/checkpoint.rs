@@ -115,7 +115,7 @@ impl Checkpoint {
         browser.journal.read(|state| {
             tabs = state.tabs.iter().filter(|tab| !tab.isolated).map(OpenTab::new).collect();
             visited = state.visited.clone();
-            recording.is_dialog_open = state.dialog().is_some();
+            recording.is_dialog_open = state.dialog().is_some_and(|(_, dialog)| !dialog.asks_for_password());
             self.isolated_tabs = state.tabs.len() - tabs.len();
         });
 

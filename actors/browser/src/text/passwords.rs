@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use regex::Regex;
 
 use super::{PageText, Secret, SecretProblem, SecretValue};
@@ -168,6 +170,14 @@ impl Passwords {
         while typed.len() > 1 && typed.iter().map(|known| known.typed.len()).sum::<usize>() > MOST_BYTES_KEPT {
             typed.pop_back();
         }
+    }
+
+    /// Masks a password of HTTP authentication, also as the header Authorization has it. Returns `USER:PASSWORD`.
+    pub(crate) fn add_http_credentials(&self, username: &str, password: &str) -> String {
+        let credentials = format!("{username}:{password}");
+        self.add(password);
+        self.add(&BASE64_STANDARD.encode(&credentials));
+        credentials
     }
 
     /// Also masks what another session has typed so far.

@@ -10,6 +10,7 @@ use chromiumoxide::cdp::browser_protocol::target;
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
 
+use super::borrowed;
 use super::session::{Session, SessionId};
 use super::targets::{DEFAULT_CONTEXT, SharedWorker, Target, TargetKind, Targets};
 use crate::error::Error;
@@ -113,6 +114,9 @@ impl Targets {
         if target.kind == TargetKind::Page {
             tenant.journal.write(|state| state.add_tab(target.tab.clone(), info.url, tenant.isolated));
             tenant.journal.write(|state| state.set_opener(&target.tab, info.opener_id));
+        }
+        if target.kind == TargetKind::Page && tenant.settings.is_borrowed() {
+            tokio::spawn(borrowed::catch_up(target.clone()));
         }
         self.targets.insert(session_id, target);
     }

@@ -5,15 +5,16 @@
 
 use std::collections::HashMap;
 
-use chromiumoxide::cdp::browser_protocol::target;
+use chromiumoxide::cdp::browser_protocol::{page, target};
 use futures::future::join_all;
 use serde::Deserialize;
 
+use super::navigation::{self, FrameNavigated};
 use super::targets::{Target, Targets};
 use super::tenant::Tenant;
 use crate::engine::rpc::Event;
 use crate::error::Result;
-use crate::journal::DownloadState;
+use crate::journal::{DownloadState, Tab};
 use crate::model::{Frame, FrameId, TabId};
 
 #[derive(Default)]
@@ -81,4 +82,18 @@ pub fn record_download(target: &Target, event: &Event) -> Result<()> {
     });
     journal.forget_navigation(&Frame { tab: target.tab.clone(), id: frame_id });
     Ok(())
+}
+
+/// A popup runs before it is claimed, so its first document may have arrived unseen.
+pub async fn catch_up(tab: Target) {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Frames {
+        frame_tree: FrameNavigated,
+    }
+    let Ok(Frames { frame_tree }) = tab.session.query(page::GetFrameTreeParams::default()).await else { return };
+    let has_seen_nothing = |known: &Tab| known.documents == 0 && known.leaving.is_empty();
+    if !frame_tree.is_blank() && tab.tenant.journal.read_tab(&tab.tab, has_seen_nothing) == Some(true) {
+        navigation::committed(&tab, frame_tree);
+    }
 }

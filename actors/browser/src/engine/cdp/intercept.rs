@@ -64,8 +64,19 @@ pub async fn hear_challenges(session: &Session, tenant: &Tenant) -> Result<()> {
 
 /// Gives a server the credentials that were offered for it, if there are any.
 pub fn answer_challenge(target: &Target, event: &Event) -> Result<()> {
-    let RequestPaused { request_id, request } = event.params()?;
-    let credentials = target.tenant.journal.write(|state| state.tab_mut(&target.tab)?.use_credentials(&request.url));
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct AuthRequired {
+        request_id: fetch::RequestId,
+        auth_challenge: Challenge,
+    }
+    /// If a proxy asks, the origin is the proxy's, for which nothing was offered.
+    #[derive(Deserialize)]
+    struct Challenge {
+        origin: String,
+    }
+    let AuthRequired { request_id, auth_challenge: Challenge { origin } } = event.params()?;
+    let credentials = target.tenant.journal.write(|state| state.tab_mut(&target.tab)?.use_credentials(&origin));
     let answer = match credentials {
         Some((username, password)) => {
             json!({ "response": "ProvideCredentials", "username": username, "password": password })

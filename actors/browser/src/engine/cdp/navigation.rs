@@ -105,6 +105,12 @@ pub struct FrameNavigated {
     frame: Document,
 }
 
+impl FrameNavigated {
+    pub fn is_blank(&self) -> bool {
+        matches!(self.frame.url.as_str(), "" | ":" | "about:blank")
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Document {
