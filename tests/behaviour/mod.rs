@@ -7,6 +7,7 @@ mod clipboard;
 mod code_editors;
 mod documents;
 mod dragging;
+mod economy;
 mod editors;
 #[cfg(target_os = "linux")]
 mod engine_table;

@@ -45,7 +45,11 @@ fn a_passkey_works_in_every_tab_and_after_a_restart() {
     assert_has!(agent.go("/home"), "the passkeys, which need --passkeys");
     server.stop(Signal::TERM);
 
-    troupe.flags(&["--profile", "other"]).stdio().0.call("browser_session", json!({ "action": "save", "profile": "ann" }));
+    troupe
+        .flags(&["--profile", "other"])
+        .stdio()
+        .0
+        .call("browser_session", json!({ "action": "save", "profile": "ann" }));
     let (agent, _server) = troupe.flags(&["--passkeys"]).stdio();
     agent.call("browser_tabs", page);
     assert!(uses_after_signing_in(&agent) > third);

@@ -73,7 +73,10 @@ fn the_next_page_gets_none_of_a_secret() {
     let (agent, _server) = with_secrets("Not-for-the-next-page-2").stdio();
     let next = site::cross_site(&site::page("<input id=next autofocus>"));
     agent.open(&format!("<input oninput=\"location = '{next}'\">"));
-    agent.attempt("browser_run_code", json!({ "code": "await page.locator('input').pressSequentially('WORD', { delay: 50 })" }));
+    agent.attempt(
+        "browser_run_code",
+        json!({ "code": "await page.locator('input').pressSequentially('WORD', { delay: 50 })" }),
+    );
     assert_eq!(agent.value("next.value.length"), 0);
 }
 
@@ -95,11 +98,11 @@ fn a_seed_types_six_digits_that_no_reply_shows() {
     let (agent, _server) = with_secrets("Unused-word-1").stdio();
     let boxes = "<input maxlength=1 size=1 oninput='nextElementSibling.focus()'>".repeat(6);
     agent.open(&format!("<p>{boxes}<button>Go</button></p>"));
-        let reply = agent.type_in("input >> nth=0", "CODE");
-        let spaced = agent.value("[...document.querySelectorAll('input')].map((box) => box.value).join(' ')");
-        let code = capture(&spaced.as_str().unwrap().replace(' ', ""), r"^(\d{6})$");
-        assert_lacks!(reply, code);
-        assert_eq!(agent.value(&format!("'{code}'")), "••••••");
+    let reply = agent.type_in("input >> nth=0", "CODE");
+    let spaced = agent.value("[...document.querySelectorAll('input')].map((box) => box.value).join(' ')");
+    let code = capture(&spaced.as_str().unwrap().replace(' ', ""), r"^(\d{6})$");
+    assert_lacks!(reply, code);
+    assert_eq!(agent.value(&format!("'{code}'")), "••••••");
 }
 
 #[test]

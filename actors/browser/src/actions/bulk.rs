@@ -1,8 +1,10 @@
 //! Several actions in one call, with one look at the page at the end.
 
+use tokio::time::Instant;
+
 use super::run::run_step;
 use super::wait::shows_text;
-use super::{Action, ActionResult, CallOptions, Outcome};
+use super::{Action, ActionResult, CallOptions, Outcome, Read};
 use crate::error::{Error, Result};
 use crate::page::{Page, Show};
 use crate::text::LARGEST_RESULT;
@@ -47,6 +49,10 @@ pub(super) async fn bulk(page: &mut Page<'_>, bulk: Bulk) -> Result<Steps> {
     let mut done = Vec::new();
     let mut unshown = Show::Nothing;
     let mut room = LARGEST_RESULT;
+    let start = Instant::now();
+    let reads_whole_page = |read: &Read| read.target.is_none() && read.query.is_none() && read.uri.is_none();
+    let is_to_end_in_read =
+        bulk.steps.last().is_some_and(|step| matches!(&step.action, Action::Read(read) if reads_whole_page(read)));
     for step in bulk.steps {
         let is_shown = step.shown;
         let (result, show, times) = repeat(page, step).await;
@@ -81,7 +87,11 @@ pub(super) async fn bulk(page: &mut Page<'_>, bulk: Bulk) -> Result<Steps> {
     }
 
     let ends_in_snapshot = done.last().is_some_and(|step| matches!(step.outcome.result, Ok(ActionResult::Snapshot(_))));
-    page.report.show = if ends_in_snapshot { Show::Nothing } else { unshown };
+    let ends_in_read = is_to_end_in_read
+        && done.len() == total
+        && done.last().is_some_and(|step| matches!(step.outcome.result, Ok(ActionResult::Read(_))));
+    let is_new_page = page.read_tab(|tab| tab.committed_since(start)) == Some(true);
+    page.report.show = if ends_in_snapshot || (ends_in_read && is_new_page) { Show::Nothing } else { unshown };
     Ok(Steps { done, total })
 }
 

@@ -15,6 +15,7 @@ mod pdfs;
 mod person;
 mod person_recorder;
 mod reader;
+mod recurring;
 mod report;
 mod script;
 mod session;

@@ -32,6 +32,8 @@ pub(crate) struct ViewOptions {
     pub root: Option<u64>,
     /// The view begins where the address points, if the page is long.
     pub from_anchor: bool,
+    /// The main content comes before the rest of the page.
+    pub main_first: bool,
     /// Of a large page, the view keeps to the part near the action.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nearby: Option<Nearby>,
@@ -81,6 +83,9 @@ pub(crate) struct DocumentInfo {
     pub partial: bool,
     /// The view begins where the address points.
     pub anchored: bool,
+    /// The page marks its main content, and no modal covers that.
+    #[serde(rename = "hasMain")]
+    pub has_main: bool,
     /// The messages that have come and gone since the last look.
     passing: Vec<String>,
 }
@@ -253,7 +258,14 @@ impl Reader {
         let script = script.with_short_timeout();
         let frame = script.child_frame(&self.sources.last()?.frame, element).await.ok()?;
         let nearby = self.options.nearby.filter(|side| *side == Nearby::Before);
-        let options = ViewOptions { root: None, from_anchor: false, nearby, known: None, ..self.options.clone() };
+        let options = ViewOptions {
+            root: None,
+            from_anchor: false,
+            main_first: false,
+            nearby,
+            known: None,
+            ..self.options.clone()
+        };
         let opened = script.call(&frame, OpenView { options, chars: wanted.min(LARGEST_BATCH) }).await.ok()?;
         self.brief_messages.extend(opened.document.passing);
         Some((frame, opened.batch))

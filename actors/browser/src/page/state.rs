@@ -18,6 +18,7 @@ const UNDO_TIMEOUT: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub(crate) struct BrowserState {
     pub(super) seen: Option<Seen>,
+    pub(super) shown_landmarks: Option<super::recurring::ShownLandmarks>,
     /// The client has yet to be shown what a person has changed.
     pub owes_changes: bool,
     /// The frame that was last typed into.

@@ -9,12 +9,14 @@ use super::state::Seen;
 use super::{Effects, Note, Page, Reader, Show, ViewOptions, operations};
 use crate::error::{Error, Result};
 use crate::model::Element;
-use crate::snapshot::{ChangedNodes, Changes, Node, size_of};
+use crate::snapshot::{ChangedNodes, Changes, Node, fold_runs, size_of};
 use crate::text::PageText;
 
 /// The most bytes of lines that a comparison reads, from each of its two snapshots.
 const LONGEST_COMPARED: usize = 1 << 20;
 const MOST_OPEN_SNAPSHOTS: usize = 8;
+/// Of a page that does not fit, one part in this many of the reply may precede the main content.
+const SHARE_BEFORE_MAIN: usize = 4;
 
 operations! {
     outline: Outline {} -> Vec<Heading>;
@@ -136,6 +138,16 @@ struct Look {
     reader: Reader,
 }
 
+/// How a snapshot lists the page.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// As an action's reply does, with recurring landmarks and runs of like controls folded.
+    Folded,
+    Plain,
+    /// With something added or filtered out, so that later changes cannot be measured against it.
+    Special,
+}
+
 impl Page<'_> {
     /// Looks at the page after an action. A page that cannot be read does not undo the action, and only adds a note.
     pub async fn view(&mut self, show: Show) -> Option<PageView> {
@@ -145,7 +157,8 @@ impl Page<'_> {
         let look = async |page: &mut Self| {
             if show == Show::Page {
                 let options = ViewOptions { from_anchor: true, ..ViewOptions::default() };
-                page.snapshot(options).await.map(PageView::Snapshot)
+                let look = page.look(options).await?;
+                page.snapshot_from(look, Form::Folded).await.map(PageView::Snapshot)
             } else {
                 page.changes(show).await
             }
@@ -185,9 +198,9 @@ impl Page<'_> {
 
     /// As much of the page as fits in a reply.
     pub async fn snapshot(&mut self, options: ViewOptions) -> Result<Snapshot> {
-        let is_comparable = options.is_plain();
+        let form = if options.is_plain() { Form::Plain } else { Form::Special };
         let look = self.look(options).await?;
-        self.snapshot_from(look, is_comparable).await
+        self.snapshot_from(look, form).await
     }
 
     /// Reads on in an open snapshot, for at least `size` bytes of lines. There is nothing if it is no longer open.
@@ -229,16 +242,24 @@ impl Page<'_> {
         Ok(Look { document, listing, reader })
     }
 
-    /// With `is_comparable`, the nodes are of the kind that later changes can be measured against.
-    async fn snapshot_from(&mut self, look: Look, is_comparable: bool) -> Result<Snapshot> {
-        let Look { document, listing: Listing { nodes, .. }, reader } = look;
+    async fn snapshot_from(&mut self, look: Look, form: Form) -> Result<Snapshot> {
+        let look = if form == Form::Folded { self.with_main_content_first(look).await? } else { look };
+        let Look { document, listing: Listing { nodes: mut all, .. }, reader } = look;
         let is_whole = reader.is_done() && !document.anchored;
+        let nodes = match form {
+            Form::Folded => fold_runs(self.fold_recurring(&document.url, &mut all, reader.is_done()).await),
+            Form::Plain | Form::Special => all.clone(),
+        };
         let mut outline = Vec::new();
         if !is_whole || size_of(&nodes) > self.settings.max_reply_chars {
             outline = self.script.call(&self.top(), Outline {}).await?;
         }
-        self.remember(&document, (is_comparable && is_whole).then(|| nodes.clone()));
-        self.session.remember_refs(&nodes);
+        if form != Form::Special {
+            let saved = size_of(&all).saturating_sub(size_of(&nodes));
+            self.remember_landmarks(&document.url, &all, reader.is_done(), saved);
+        }
+        self.session.remember_refs(&all);
+        self.remember(&document, (form != Form::Special && is_whole).then_some(all));
         Ok(Snapshot {
             title: Some(self.title(&document.title, &document.url)),
             root: None,
@@ -247,6 +268,18 @@ impl Page<'_> {
             nodes,
             rest: self.session.open_snapshots.keep(reader),
         })
+    }
+
+    /// Looks again if the page does not fit, and what precedes its main content would take much of the reply.
+    async fn with_main_content_first(&mut self, look: Look) -> Result<Look> {
+        if look.reader.is_done() || look.document.anchored || !look.document.has_main {
+            return Ok(look);
+        }
+        let before_main = look.listing.nodes.iter().take_while(|node| node.role() != "main");
+        if before_main.map(Node::size).sum::<usize>() <= self.settings.max_reply_chars / SHARE_BEFORE_MAIN {
+            return Ok(look);
+        }
+        self.look(ViewOptions { main_first: true, ..ViewOptions::default() }).await
     }
 
     /// What has changed since the client last saw the page. It is a snapshot instead if the document is another, or
@@ -263,7 +296,7 @@ impl Page<'_> {
         let mut look = self.look(options).await?;
         let is_same_document = known.as_ref() == Some(&look.document.id);
         let Some(Seen { url: old_url, nodes: Some(old), .. }) = self.state.seen.take_if(|_| is_same_document) else {
-            return self.snapshot_from(look, true).await.map(PageView::Snapshot);
+            return self.snapshot_from(look, Form::Folded).await.map(PageView::Snapshot);
         };
 
         let more = look.reader.read(&self.script, LONGEST_COMPARED).await?;
@@ -276,7 +309,7 @@ impl Page<'_> {
         let mut nodes = ChangedNodes::new(&changes, &old, &look.listing.nodes);
         nodes.leave_out(&std::mem::take(&mut self.report.scrolled_region));
         if changes.any() && !look.document.partial && nodes.size() > size_of(&look.listing.nodes) {
-            return self.snapshot_from(look, true).await.map(PageView::Snapshot);
+            return self.snapshot_from(look, Form::Folded).await.map(PageView::Snapshot);
         }
 
         let Look { document, listing, .. } = look;
@@ -285,6 +318,9 @@ impl Page<'_> {
             self.note_unlisted_effects().await;
         }
         self.session.remember_refs(nodes.changed.iter().chain(&nodes.added).chain(&nodes.reordered));
+        if let Some(shown) = self.state.shown_landmarks.as_mut().filter(|_| changes.any()) {
+            shown.landmarks.update(if document.partial { &[] } else { &listing.nodes });
+        }
         self.remember(&document, (!document.partial).then_some(listing.nodes));
         Ok(PageView::Changes(PageChanges { moved_to, nodes, is_partial: document.partial && changes.any() }))
     }

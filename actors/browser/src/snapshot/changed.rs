@@ -1,13 +1,14 @@
 //! The nodes that a reply lists as changed.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::{Changes, Node, size_of};
+use super::{Changes, Content, Node, fold_runs, size_of};
 
 /// A brief list shows all its nodes up to this many, and otherwise `SAMPLE` of them.
 const MOST_REMOVED: usize = 10;
 const MOST_RESTLESS: usize = 3;
 const SAMPLE: usize = 5;
+const LONGEST_FILLED_GAP: usize = 3;
 /// About what a list's title takes in a reply.
 const TITLE_SIZE: usize = 9;
 
@@ -47,8 +48,8 @@ impl ChangedNodes {
     pub(crate) fn new(changes: &Changes, old: &[Node], new: &[Node]) -> Self {
         Self {
             changed: pick(changes.changed.iter().copied(), new),
-            added: pick(changes.added.iter().copied(), new),
-            reordered: pick(changes.reordered.clone(), new),
+            added: fold_runs(pick(changes.added.iter().copied(), new)),
+            reordered: pick_with_gaps(&changes.reordered, new),
             removed: BriefList::new(&changes.removed, old, MOST_REMOVED),
             restless: BriefList::new(&changes.restless, new, MOST_RESTLESS),
         }
@@ -87,6 +88,21 @@ fn nodes_outside(region: &[Node], nodes: &[Node]) -> Vec<Node> {
     let region: HashSet<_> = region.iter().map(Node::without_depth).collect();
     let outside = (0..nodes.len()).filter(|&index| !region.contains(&nodes[index].without_depth()));
     pick(outside, nodes)
+}
+
+/// Copies these nodes, with a line for each stretch that is left out between them, unless that stretch is as short.
+fn pick_with_gaps(indices: &BTreeSet<usize>, nodes: &[Node]) -> Vec<Node> {
+    let indices = Vec::from_iter(indices.iter().copied());
+    let mut picked = Vec::new();
+    let mut previous_end = None;
+    for stretch in indices.chunk_by(|before, index| index - before <= LONGEST_FILLED_GAP + 1) {
+        let range = stretch[0]..stretch[stretch.len() - 1] + 1;
+        if let Some(end) = previous_end.replace(range.end) {
+            picked.push(Node { role: "more".into(), content: Content::Gap(range.start - end), ..Node::default() });
+        }
+        picked.extend(pick(range, nodes));
+    }
+    picked
 }
 
 /// Copies these nodes, and moves each run of neighbours as far out as it can go.
@@ -164,6 +180,20 @@ mod tests {
             "Reordered:\n- row: 3\n- row: 1\n- row: 2\n",
         );
         check("- text: 1:00\n- link [ref=e1]", "- text: 1:01~\n- link [ref=e1]", "Changing by itself:\n- text: 1:01\n");
+    }
+
+    #[test]
+    fn a_move_is_shown_with_its_neighbours_and_its_heading() {
+        let board = |words: &str| {
+            let line =
+                |word: &str| if word == "Done" { "- heading \"Done\"".into() } else { format!("- text: {word}") };
+            words.split(' ').map(line).collect::<Vec<_>>().join("\n")
+        };
+        check(
+            &board("card a b c Done d e f g h i j k"),
+            &board("a b c Done d e f g h i j card k"),
+            "Reordered:\n- heading \"Done\"\n- more: 5 lines between\n- text: i\n- text: j\n- text: card\n- text: k\n",
+        );
     }
 
     proptest! {

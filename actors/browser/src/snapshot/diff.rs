@@ -3,7 +3,7 @@
 //! A patience diff finds the stretches that differ. Each new node in them is then matched with an old one, by equality,
 //! by its ref, or by its place, which tells whether it moved, changed or was added. Unmatched old nodes were removed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,9 @@ use super::Node;
 
 /// Where more nodes than this gave way to a different number, they were replaced and not rewritten.
 const MOST_PAIRED: usize = 3;
+/// A node that has moved is shown with this many nodes on each side.
+const NEIGHBOURS: usize = 2;
+const FARTHEST_LABEL: usize = 200;
 /// A diff that takes longer than this is still right, but no longer the shortest.
 const SEARCH_LIMIT: Duration = Duration::from_millis(100);
 
@@ -21,8 +24,8 @@ const SEARCH_LIMIT: Duration = Duration::from_millis(100);
 pub struct Changes {
     pub changed: Vec<usize>,
     pub added: Vec<usize>,
-    /// Spans the first node that moved to the last, so that the new order can be read.
-    pub reordered: Range<usize>,
+    /// The nodes that moved, each with enough around it to show where it is now.
+    pub reordered: BTreeSet<usize>,
     pub removed: Vec<usize>,
     /// The nodes that differ only because they keep changing by themselves.
     pub restless: Vec<usize>,
@@ -72,8 +75,8 @@ impl Changes {
         }
 
         let mut matched = HashSet::new();
-        let mut has_moved = false;
         for edit in edits {
+            let mut has_moved = false;
             let rewrites = rewrites(edit, old, new);
             for index in edit.new.clone() {
                 let node = &new[index];
@@ -103,15 +106,27 @@ impl Changes {
                     self.added.push(index);
                 }
             }
+            if has_moved {
+                self.reordered.extend(with_surroundings(edit.new.clone(), new));
+            }
         }
 
-        if has_moved {
-            self.reordered = edits[0].new.start..edits[edits.len() - 1].new.end;
-            self.changed.clear();
-            self.added.clear();
-        }
+        self.changed.retain(|index| !self.reordered.contains(index));
+        self.added.retain(|index| !self.reordered.contains(index));
         self.removed = replaced.into_iter().filter(|index| !matched.contains(index)).collect();
     }
+}
+
+/// Adds to a range its nearest neighbours, and the heading or the named parent that it stands under.
+fn with_surroundings(moved: Range<usize>, nodes: &[Node]) -> impl Iterator<Item = usize> {
+    let mut depth = nodes[moved.start].depth;
+    let label = (0..moved.start).rev().take(FARTHEST_LABEL).find(|&index| {
+        let node = &nodes[index];
+        let is_label = (node.depth < depth && !node.name.is_empty()) || (node.depth <= depth && node.role == "heading");
+        depth = depth.min(node.depth);
+        is_label
+    });
+    label.into_iter().chain(moved.start.saturating_sub(NEIGHBOURS)..nodes.len().min(moved.end + NEIGHBOURS))
 }
 
 /// The old nodes in one range became the new nodes in the other.

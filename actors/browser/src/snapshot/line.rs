@@ -79,6 +79,8 @@ impl State {
                 let about = if *is_estimate { "about " } else { "" };
                 Attribute::flag(format!("only {shown} of {about}{total} {noun} rendered"))
             }
+            Self::AsBefore { has_exceptions: false } => Attribute::flag("as before"),
+            Self::AsBefore { has_exceptions: true } => Attribute::flag("as before, except"),
             Self::RenderedRange { first, last } => Attribute::unquoted("rows", format!("{first}..{last}")),
         }
     }
@@ -191,6 +193,11 @@ impl Content {
             Self::Options { shown, more: 0 } => Some(shown.join(" | ").into()),
             Self::Options { shown, more } => Some(format!("{} | and {more} more", shown.join(" | ")).into()),
             Self::Cover { role, name } => Some(format!("what follows is behind {role} {}", Quoted(name)).into()),
+            Self::Run { count, first_ref } => {
+                let last_ref = first_ref + *count as u64 - 1;
+                Some(format!("{count} like these, with the refs e{first_ref} to e{last_ref}").into())
+            }
+            Self::Gap(count) => Some(format!("{count} lines between").into()),
             Self::UnloadedFrame => Some("(not loaded)".into()),
         }
     }
@@ -201,7 +208,8 @@ fn cells_text(cells: &[Vec<Inline>], purpose: Purpose) -> String {
     let is_blank = |character: char| character.is_whitespace() || character == '\u{feff}';
     let piece_text = |piece: &Inline| match piece {
         Inline::Text(text) => text.replace('|', "\\|"),
-        Inline::Node(node) => node.line_for(purpose).replace('|', "\\|"),
+        // That a piece of a row is a cell goes without saying.
+        Inline::Node(node) => node.line_for(purpose).trim_start_matches("gridcell").trim_start().replace('|', "\\|"),
     };
     let cell_text = |cell: &Vec<Inline>| cell.iter().map(piece_text).collect::<Vec<_>>().join(" ");
 

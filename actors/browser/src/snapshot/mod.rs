@@ -4,6 +4,7 @@ mod changed;
 mod diff;
 #[cfg(test)]
 pub mod examples;
+mod fold;
 mod line;
 mod node;
 mod search;
@@ -12,6 +13,7 @@ mod wire;
 
 pub use self::changed::{BriefList, ChangedNodes};
 pub(crate) use self::diff::Changes;
+pub(crate) use self::fold::{Landmarks, Succession, fold_landmarks, fold_runs};
 pub(crate) use self::node::Content;
 pub use self::node::Node;
 pub use self::search::Excerpt;

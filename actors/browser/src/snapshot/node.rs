@@ -20,7 +20,7 @@ const LONGEST_ELEMENT_NAME: usize = 60;
 pub struct Node {
     /// The node's parent is the nearest node before it that has a smaller depth.
     pub depth: usize,
-    /// An ARIA role, or one of `text`, `clickable`, `options`, `covered` and `unreadable`.
+    /// An ARIA role, or one of `text`, `clickable`, `options`, `more`, `covered` and `unreadable`.
     pub(crate) role: String,
     pub(crate) name: String,
     pub(crate) states: Vec<State>,
@@ -74,6 +74,11 @@ pub enum State {
         #[serde(rename = "isEstimate")]
         is_estimate: bool,
     },
+    /// A landmark has the lines and refs that it had on the last page. Any exceptions are listed below it.
+    #[serde(skip)]
+    AsBefore {
+        has_exceptions: bool,
+    },
     /// Which entries those are, counted from 1.
     RenderedRange {
         first: u64,
@@ -96,6 +101,10 @@ pub enum Content {
     Options { shown: Vec<String>, more: usize },
     /// The modal that covers all the nodes that follow.
     Cover { role: String, name: String },
+    /// So many more nodes like the one before, whose refs count up by one.
+    Run { count: usize, first_ref: u64 },
+    /// So many nodes that are left out of a list of changes.
+    Gap(usize),
     /// Another document, whose nodes follow this one.
     Frame,
     /// Another document, which could not be read.

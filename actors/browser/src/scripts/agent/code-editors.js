@@ -112,7 +112,8 @@ export function mayBeCodeEditor(field) {
  */
 export function isGutter(element) {
   const next = dom(element).nextElementSibling;
-  return !!next && isEditingHost(next) && mayBeCodeEditor(next);
+  if (!next || !isEditingHost(next)) return false;
+  return mayBeCodeEditor(next) || /^[\d\s]+$/.test(dom(element).textContent ?? '');
 }
 
 /**

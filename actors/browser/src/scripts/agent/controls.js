@@ -8,6 +8,7 @@ import { editorText, selectionIn } from './editors.js';
 import { guessName } from './guess.js';
 import { nameOf, valueOf } from './names.js';
 import { createNode, hasRefs, indented, plainTextOf, takeNodes } from './nodes.js';
+import { elementOf } from './refs.js';
 import { isEditingHost, roleOf } from './roles.js';
 import { clip, disarm, inert, shownText } from './text.js';
 import { doc, dom } from './unshadowed.js';
@@ -129,7 +130,18 @@ export function* codeEditorNodes(walk, box, sink, context) {
 function repeatsControl(child, control, role, name) {
   if (child.role === 'img') return !isEditingHost(control);
   if (role === 'heading' || (child.role !== 'link' && child.role !== 'clickable')) return false;
-  return child.name !== '' && child.name === inert(name);
+  if (child.name !== '' && child.name === inert(name)) return true;
+  return role === 'button' && child.role === 'clickable' && isOnlyContent(elementOf(child.ref ?? 0), control);
+}
+
+/**
+ * Whether the part is all that the control holds, so that a click on one is a click on the other.
+ * @param {Element | undefined} part
+ * @param {Element} control
+ */
+function isOnlyContent(part, control) {
+  if (!part || dom(part).parentElement !== control || dom(control).childElementCount > 1) return false;
+  return dom(control).textContent?.trim() === dom(part).textContent?.trim();
 }
 
 /**
@@ -223,8 +235,11 @@ export function* clickableNodes(walk, element, context, looksClickable) {
   const holdsOnlyTextAndPictures = first.every((node) => node.plain || node.role === 'img');
   const isLeaf = first.length <= MOST_NODES_IN_CLICKABLE && holdsOnlyTextAndPictures && words.length <= LONGEST_NAME;
   if (isLeaf && (words || isVisible(element))) {
-    const name = clickableName(element, words, context);
-    const node = elementNode(element, 'clickable', name, walk.detail, states);
+    // In a row's line, a grid's cell is its words and its ref. An empty one has no name to guess.
+    const isCell = context.enclosingRows > 0 && dom(element).getAttribute('role') === 'gridcell';
+    const isEmptyCell = isCell && !first.length && !dom(element).matches('[aria-label],[aria-labelledby],:has(svg,i)');
+    const name = isEmptyCell ? '' : clickableName(element, words, context);
+    const node = elementNode(element, isCell ? 'gridcell' : 'clickable', name, walk.detail, states);
     if (!name.includes(words)) node.text = words;
     node.restless = context.restless;
     yield node;

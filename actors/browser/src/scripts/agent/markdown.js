@@ -31,6 +31,7 @@ import { dom } from './unshadowed.js';
 
 /** Anything deeper is read as plain text, so that the stack cannot overflow. */
 const DEEPEST_BLOCK = 300;
+const PHRASE_TAGS = /^(a|abbr|b|button|code|del|em|i|img|ins|kbd|mark|s|small|span|strong|svg|time|u)$/;
 /** A defined term heads its definition, as a heading below all six levels would. */
 const TERM_LEVEL = 7;
 
@@ -122,6 +123,12 @@ export class MarkdownWriter {
       isFrame(element) || dom(element).localName === 'pre' || role === 'heading' || TABLES.has(role);
     if (isInline && !isAlwaysBlock) {
       writeInline(this, element, role, style);
+      return;
+    }
+    if (!isAlwaysBlock && isPhraseInRow(element, role)) {
+      this.inline += ' ';
+      writeInline(this, element, role, style);
+      this.inline += ' ';
       return;
     }
     const wasInCode = this.inCode;
@@ -224,6 +231,19 @@ export class MarkdownWriter {
     this.blocks.push({ kind, ...fields, text: prefix + text.replaceAll('\n', `\n${this.margin}`) });
     this.marker = '';
   }
+}
+
+/**
+ * Whether the element is a phrase that counts as a block only because its parent lays out a row.
+ * @param {Element} element
+ * @param {string} role
+ */
+function isPhraseInRow(element, role) {
+  const { localName, parentElement } = dom(element);
+  const isPhrase = PHRASE_TAGS.test(localName) || localName.includes('-');
+  if (!isPhrase || !parentElement || /^(blockquote|listitem|paragraph|separator)$/.test(role)) return false;
+  const { display, flexDirection } = getComputedStyle(parentElement);
+  return display.endsWith('flex') && flexDirection.startsWith('row');
 }
 
 /** @param {Element} item */

@@ -47,6 +47,7 @@ import { hideHighlights } from './highlight.js';
 import { highlight } from './highlight.js';
 import { holdsValue } from './choices.js';
 import { ignoresChoice } from './lookup.js';
+import { inheritRefs } from './refs.js';
 import { innerScrollers } from './metrics.js';
 import { insertText } from './character-boxes.js';
 import { inspect } from './field-values.js';
@@ -163,6 +164,7 @@ export const OPERATIONS = {
   highlight,
   holdsValue,
   ignoresChoice,
+  inheritRefs,
   innerScrollers,
   insertText,
   inspect,

@@ -8,7 +8,10 @@ import { dom } from './unshadowed.js';
 const refsByElement = new WeakMap();
 /** @type {Map<number, WeakRef<Element>>} */
 const elementsByRef = new Map();
-const collectedElements = new FinalizationRegistry((/** @type {number} */ number) => elementsByRef.delete(number));
+const collectedElements = new FinalizationRegistry((/** @type {number} */ number) => {
+  // Another element may have inherited the ref.
+  if (!elementOf(number)) elementsByRef.delete(number);
+});
 let nextRef = 1;
 
 /** @param {number} first The first number that the session has not used. */
@@ -85,4 +88,26 @@ export function attached(number) {
   const element = elementOf(number);
   if (!element || !dom(element).isConnected) throw new Fault('detached');
   return element;
+}
+
+/**
+ * Gives each element the ref that the client holds for its like on the last page.
+ * @param {{ successions: { element: number, held: number }[] }} request
+ * @returns {boolean} False, with nothing changed, if an element has gone or one of those refs names another here.
+ */
+export function inheritRefs({ successions }) {
+  const heirs = successions.map(({ element }) => elementOf(element));
+  const isFree = (/** @type {{ held: number }} */ { held }, /** @type {number} */ index) => {
+    const holder = elementOf(held);
+    return heirs[index] && (!holder || holder === heirs[index] || !dom(holder).isConnected);
+  };
+  if (!successions.every(isFree)) return false;
+  successions.forEach(({ held }, index) => {
+    const heir = /** @type {Element} */ (heirs[index]);
+    const holder = elementOf(held);
+    if (holder) refsByElement.delete(holder);
+    refsByElement.set(heir, held);
+    elementsByRef.set(held, new WeakRef(heir));
+  });
+  return true;
 }

@@ -21,6 +21,7 @@ import { Walk } from './walk.js';
  * @typedef {object} ViewOptions
  * @property {number | null} [root] Shows this element alone or, if it is a heading, its section.
  * @property {boolean} [fromAnchor] On a long page, begins where the address points.
+ * @property {boolean} [mainFirst] Puts the main content before the rest of the page.
  * @property {'before' | 'after' | null} [nearby] On a large page, keeps to what is near the viewport or has changed.
  * @property {string | null} [known] The document that the server has seen. `nearby` applies to no other.
  * @property {boolean} [inView] Keeps to what can be seen without scrolling.
@@ -77,7 +78,7 @@ export function openView(options) {
   // A script can remove the root element. An empty element then stands in for it.
   if (!scope) nodes = walk.nodes(doc.createElement('p'));
   else if (root || anchor) nodes = walk.nodes(scope);
-  else nodes = wholePage(walk);
+  else nodes = wholePage(walk, options.mainFirst);
   const view = keepView({ walk, nodes, elementCount: dom(scope)?.getElementsByTagName('*').length ?? 0 });
   const batch = continueView({ view, index: 0, chars: options.chars });
 
@@ -95,6 +96,7 @@ export function openView(options) {
     url: location.href,
     partial,
     anchored: !!anchor,
+    hasMain: !!batch.view && !walk.covered && !!mainContent(),
     passing,
   };
 }
@@ -144,19 +146,27 @@ export function continueView({ view, index, chars }) {
 /**
  * Yields the page. A modal comes first, followed by a node that says that it covers the rest.
  * @param {Walk} walk
+ * @param {boolean} [mainFirst]
  * @returns {Nodes}
  */
-function* wholePage(walk) {
+function* wholePage(walk, mainFirst) {
   const openModal = modal();
-  if (openModal) {
-    yield* walk.nodes(openModal);
+  const first = openModal ?? (mainFirst ? mainContent() : undefined);
+  if (first) {
+    yield* walk.nodes(first);
     const { filter } = walk;
-    walk.filter = (element) => (element === openModal ? 'skip' : filter(element));
+    walk.filter = (element) => (element === first ? 'skip' : filter(element));
+  }
+  if (openModal) {
     const { role, name } = describe(openModal);
     yield createNode('covered', { cover: { role, name: inert(clip(name, 30)) } });
     walk.covered = true;
   }
   yield* walk.nodes(doc.documentElement);
+}
+
+function mainContent() {
+  return [...doc.querySelectorAll('main,[role=main]')].find(isVisible);
 }
 
 function pageElementCount() {

@@ -38,7 +38,7 @@ import { dom } from './unshadowed.js';
  * @typedef {(element: Element) => 'show' | 'through' | 'skip'} Filter
  */
 
-const ONLY_SEPARATORS = /^[\s~,.;:|·•»«/()[\]]*$/;
+const ONLY_SEPARATORS = /^[\s\p{Cf}~,.;:|·•»«/()[\]]*$/u;
 /** Anything deeper is read as plain text, so that the stack cannot overflow. */
 const DEEPEST_ELEMENT = 400;
 

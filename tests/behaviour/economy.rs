@@ -1,0 +1,72 @@
+//! What replies leave out, and that it stays within reach.
+
+use crate::support::*;
+
+on_each_engine!(in_a_new_tab:
+    a_menu_is_given_once_and_its_refs_go_on_working,
+    a_run_of_like_controls_is_one_line_that_names_their_refs,
+    the_main_content_of_a_long_page_comes_first,
+    a_grids_cell_is_its_words_and_its_ref,
+    a_flex_row_is_read_as_one_line,
+    a_bulk_call_that_ends_in_a_read_gives_the_new_page_once,
+);
+
+fn a_menu_is_given_once_and_its_refs_go_on_working(page: &Page) {
+    let links: String = (0..12).map(|item| format!("<a href=?{item}>Section {item}</a> ")).collect();
+    let first = page.open(&format!(
+        "<nav aria-label=Menu>{links}<button onclick='out.append(`Pressed on ${{location.search}}`)'>Tools</button></nav>
+        <script>
+            document.querySelector(`[href='${{location.search}}']`)?.setAttribute('aria-current', 'page');
+            if (location.search === '?9') document.querySelector('button').textContent = 'Delete all';
+        </script>"
+    ));
+    let second = page.click(&ref_of(&first, "Section 3"));
+    assert_has!(second, "navigation \"Menu\" [as before, except]", "link \"Section 3\" [current]");
+    assert_lacks!(second, "Section 4");
+    page.click(&ref_of(&first, "Section 5"));
+    assert_has!(page.click(&ref_of(&first, "Tools")), "Pressed on ?5");
+    assert_eq!(ref_of(&page.snapshot(), "Section 7"), ref_of(&first, "Section 7"));
+
+    assert_has!(page.click(&ref_of(&first, "Section 9")), "Delete all", "Section 4");
+    assert_has!(page.fail("browser_click", json!({ "target": ref_of(&first, "Tools") })), "not on the page");
+}
+
+fn a_run_of_like_controls_is_one_line_that_names_their_refs(page: &Page) {
+    let seats: String =
+        (1..=40).map(|seat| format!("<button onclick='out.append(`Seat {seat}`)'>Free</button>")).collect();
+    let reply = page.open(&seats);
+    assert_eq!(reply.matches("Free").count(), 3);
+    assert_has!(page.click(&capture(&reply, r"- more: 37 like these, with the refs e\d+ to (e\d+)")), "Seat 40");
+    assert_eq!(page.snapshot().matches("Free").count(), 40);
+}
+
+fn the_main_content_of_a_long_page_comes_first(page: &Page) {
+    let links: String = (0..900).map(|item| format!("<a href=#{item}>Chapter {item}</a> ")).collect();
+    let reply = page.open(&format!("<nav>{links}</nav><main>The story itself</main>"));
+    assert!(reply.find("The story itself").unwrap() < reply.find("Chapter 0").unwrap(), "{reply}");
+    assert_eq!(reply.matches("The story itself").count(), 1);
+}
+
+fn a_grids_cell_is_its_words_and_its_ref(page: &Page) {
+    let cell =
+        |text| format!("<div role=gridcell class=wide-cell onclick='out.append(`Chose {text}`)'>{text}&nbsp;</div>");
+    let reply =
+        page.open(&format!("<div role=grid><div role=row>{}{}{}</div></div>", cell("Lima"), cell(""), cell("7")));
+    let lima = capture(&reply, r#"row: "Lima" \[ref=(e\d+)\] \| \[ref=e\d+\] \| "7" "#);
+    assert_has!(page.click(&lima), "Chose Lima");
+}
+
+fn a_flex_row_is_read_as_one_line(page: &Page) {
+    page.open(
+        "<div style='display: flex; flex-direction: column'><span>Title</span>
+        <div style='display: flex'><b>7</b>opened<span>today</span></div></div>",
+    );
+    let text = page.call("browser_read", json!({}));
+    assert_has!(text, "Title\n", "opened today");
+}
+
+fn a_bulk_call_that_ends_in_a_read_gives_the_new_page_once(page: &Page) {
+    page.open("<a href=/home>Home</a>");
+    let steps = json!([{ "tool": "browser_click", "args": { "target": "a" } }, { "tool": "browser_read" }]);
+    assert_eq!(page.call("browser_execute_bulk", json!({ "commands": steps })).matches("Welcome").count(), 1);
+}
