@@ -106,7 +106,7 @@ fn statements(step: &Step, catalog: &Catalog) -> Result<String, String> {
 
 /// A locator's source, without `page.` before it.
 fn locator_of(description: &Description) -> String {
-    let Description { role, name, within, under, test_id, field, password, .. } = description;
+    let Description { role, name, within, under, holds, test_id, field, password, .. } = description;
     let has_role = ROLES.split(' ').any(|known| known == role) && !password;
     let control = match (test_id, field) {
         (Some(test_id), _) => format!("getByTestId({})", literal(test_id)),
@@ -121,6 +121,9 @@ fn locator_of(description: &Description) -> String {
         _ if *password => format!("getByLabel({})", literal(name)),
         _ => format!("getByText({})", literal(name.trim_end_matches('…'))),
     };
+    if let Some(text) = holds {
+        return format!("page.{control}.filter({{ hasText: {} }})", literal(text));
+    }
     match within.as_ref().or(under.as_ref()) {
         Some(text) => format!("within({}, page.{control})", literal(text)),
         None if role == "link" => format!("{control}.first()"),

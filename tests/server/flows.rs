@@ -125,6 +125,12 @@ fn a_replay_leaves_the_controls_of_other_items_alone() {
     let cart = "<button id=it data-x=1>Cart (3)</button>";
     assert_eq!(replay_click(&agent, cart, &cart.replace("(3)", "(14)"), None).1, "1");
 
+    let file = "<ul><li><input type=checkbox id=it data-x=1> <i>1m ago</i></ul>";
+    assert_eq!(replay_click(&agent, file, &file.replace("1m", "2m"), None).1, "1");
+    let [first, second] =
+        ["data-x=1>total = 0", "data-x=2 id=it>print(total)"].map(|rest| format!("<p contenteditable {rest}</p>"));
+    assert_eq!(replay_click(&agent, &format!("{first}{second}"), &format!("{second}{first}"), None).1, "2");
+
     let toggle = "<label><input type=checkbox id=it data-x=1> Second factor</label>";
     let (reply, clicked) = replay_click(&agent, toggle, &toggle.replace("id=it", "checked"), None);
     assert_has!(done(reply), "Step 2 was not needed");

@@ -22,6 +22,9 @@ pub struct Description {
     /// Its heading or container, where only that told it from its twins. An element elsewhere is another one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub under: Option<String>,
+    /// The text that an editor had, where only that told it from its twins.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holds: Option<String>,
     /// The text beside it. It may change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub near: Option<String>,

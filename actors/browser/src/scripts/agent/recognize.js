@@ -1,5 +1,6 @@
 // Describes an element so that it can be found on another day, and finds it again. Where there is doubt, it finds nothing.
 
+import { editorBoxOf } from './code-editors.js';
 import { bestName, describe } from './describe.js';
 import { encloses, isVisible, queryDeep } from './dom.js';
 import { describeInPlace, preferring, withoutUnusableTwins } from './locate.js';
@@ -7,7 +8,7 @@ import { isPassword, nameOf } from './names.js';
 import { ITEM_LIKE, TextIndex, ancestorsOf, firstPieces, nearestText, sectionOf } from './neighbours.js';
 import { attached } from './refs.js';
 import { isSlightRename, soundsFinal, withoutCounts, withoutNumbers } from './renames.js';
-import { checkedState, roleOf } from './roles.js';
+import { checkedState, isEditingHost, roleOf } from './roles.js';
 import { clip, inert, shownText } from './text.js';
 import { dom } from './unshadowed.js';
 
@@ -19,6 +20,7 @@ import { dom } from './unshadowed.js';
  * @property {string | null} [within]
  * @property {string[]} [keys]
  * @property {string | null} [under]
+ * @property {string | null} [holds]
  * @property {string | null} [near]
  * @property {string | null} [section]
  * @property {string | null} [testId]
@@ -39,7 +41,9 @@ const KNOWN_BY_TEXT = /^(|blockquote|caption|clickable|code|generic|listitem|par
 const ACTS_ON_ITS_ITEM = /^(|button|checkbox|clickable|combobox|link|menu|radio|spinbutton|switch|textbox)$/;
 const FIELD_ROLES = /^(combobox|listbox|searchbox|slider|spinbutton|textbox)$/;
 const LIKE_ROLES = [/^(button|clickable|link)$/, /^(combobox|searchbox|textbox)$/, /^(checkbox|switch)$/];
-const SAYS_A_TIME = /\b(ago|now|today|yesterday)\b|\d[:/-]\d\d|\b(19|20)\d\d\b/i;
+/** Such a text will be another by the time of a replay. */
+const SAYS_AN_AGE = /\b(ago|just now|yesterday)\b|^(now|today)$/i;
+const SAYS_A_TIME = /\b(now|today)\b|\d[:/-]\d\d|\b(19|20)\d\d\b/i;
 
 /** @param {Element} element */
 const kindOf = (element) => roleOf(element) || dom(element).localName;
@@ -49,7 +53,14 @@ function lastingName(element) {
   const role = roleOf(element);
   const name =
     bestName(element, role) || (KNOWN_BY_TEXT.test(role) ? shownText(element) || describe(element).name : '');
-  return clip(inert(name), LONGEST_DESCRIBED_NAME);
+  // A code editor may name its hidden field after the line that the caret is on.
+  const followsCaret = role === 'textbox' && !!editorBoxOf(element);
+  return clip(inert(followsCaret ? name.replace(/\d+/g, 'N') : name), LONGEST_DESCRIBED_NAME);
+}
+
+/** The start of an editor's text. Any other element has none. @param {Element} element */
+function heldText(element) {
+  return isEditingHost(element) ? clip(inert(shownText(element)), LONGEST_DESCRIBED_NAME) : '';
 }
 
 /**
@@ -107,7 +118,7 @@ function keyTexts(element, others, outermost) {
   const shared = new Set(others.flatMap(ancestorsOf));
   const own = outermost ?? ancestorsOf(element).findLast((ancestor) => !shared.has(ancestor));
   if (!own) return [];
-  const candidates = firstPieces(own, element).map(({ text }) => text);
+  const candidates = firstPieces(own, element).flatMap(({ text }) => (SAYS_AN_AGE.test(text) ? [] : [text]));
   candidates.sort((a, b) => Number(SAYS_A_TIME.test(a)) - Number(SAYS_A_TIME.test(b)));
   const texts = new TextIndex();
   const picksElement = (/** @type {string} */ text) => {
@@ -165,6 +176,8 @@ export function descriptionOf(element, testIdAttribute) {
   const [within] = keys;
   const section = sectionOf(element);
   const isToldBySection = twins.length > 0 && !within && twins.every((twin) => sectionOf(twin) !== section);
+  const text = twins.length > 0 && !within && !isToldBySection ? heldText(element) : '';
+  const isToldByText = text !== '' && twins.every((twin) => heldText(twin) !== text);
   const differsByCount = (/** @type {Named} */ other) =>
     other.name !== name && withoutCounts(other.name) === withoutCounts(name);
   const isAlike = (/** @type {Named} */ other) => isSlightRename(name, other.name, true);
@@ -174,7 +187,8 @@ export function descriptionOf(element, testIdAttribute) {
     keys,
     within,
     under: isToldBySection ? section : undefined,
-    near: within ? undefined : nearestText(element),
+    holds: isToldByText ? text : undefined,
+    near: within || isToldByText ? undefined : nearestText(element),
     section: within || isToldBySection ? undefined : section,
     testId: dom(element).getAttribute(testIdAttribute),
     field: dom(element).matches('input,select,textarea') ? dom(element).getAttribute('name') : undefined,
@@ -243,10 +257,11 @@ export function recognize({ description, testIdAttribute }) {
  * @param {Description} description
  * @param {TextIndex} texts
  */
-function inItsPlace(elements, { name = '', within, under, near, section }, texts) {
+function inItsPlace(elements, { name = '', within, under, holds, near, section }, texts) {
   if (!elements.length) return elements;
   if (within) return withText(elements, within, texts);
   if (under) return elements.filter((element) => sectionOf(element) === under);
+  if (holds) return elements.filter((element) => heldText(element) === holds);
   if (!near) return elements;
   const isUnmoved = (/** @type {Element} */ element) =>
     withoutCounts(nearestText(element) ?? '') === withoutCounts(near);
