@@ -122,7 +122,7 @@ fn locator_of(description: &Description) -> String {
         _ => format!("getByText({})", literal(name.trim_end_matches('…'))),
     };
     if let Some(text) = holds {
-        return format!("page.{control}.filter({{ hasText: {} }})", literal(text));
+        return format!("{control}.filter({{ hasText: {} }})", literal(text));
     }
     match within.as_ref().or(under.as_ref()) {
         Some(text) => format!("within({}, page.{control})", literal(text)),
