@@ -9,8 +9,8 @@ use clap::{Args, ValueEnum};
 use troupe_actors::pool::Instance;
 use troupe_actors::store::profiles::{ProfileKey, parse_state};
 use troupe_browser::{
-    Device, EngineKind, Hosting, ImageResponses, Network, Permission, Persona, Policy, Position, SavedState, Settings,
-    SharedConnections, SharedProcesses, Size,
+    DebugAids, Device, EngineKind, Hosting, ImageResponses, Network, Permission, Persona, Policy, Position, SavedState,
+    Settings, SharedConnections, SharedProcesses, Size,
 };
 use troupe_platform::quote_for_shell;
 
@@ -169,6 +169,7 @@ enum Images {
 /// What all of a server's browsers have in common.
 #[derive(Default)]
 pub struct ServerContext {
+    pub aids: DebugAids,
     pub shared_processes: SharedProcesses,
     pub shared_connections: SharedConnections,
     /// The ports on which the server listens, to which pages may not connect.
@@ -325,6 +326,7 @@ impl Flags {
             block_service_workers: browser.block_service_workers,
             passkeys: browser.passkeys,
             opens_files: self.files.allow_unrestricted_file_access,
+            aids: context.aids,
             test_id_attribute: browser.test_id_attribute.clone(),
             init_scripts: browser.read_init_scripts()?,
             ignore_https_errors: browser.ignore_https_errors,

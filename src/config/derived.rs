@@ -65,7 +65,7 @@ impl Config {
 
     /// Builds the pools and their instances. Pages may not connect to `own_ports`, where the server listens.
     pub fn layout(&self, own_ports: Vec<u16>) -> Result<Layout> {
-        let context = ServerContext { own_ports, ..ServerContext::default() };
+        let context = ServerContext { own_ports, aids: self.flags.tools.debug_aids(), ..ServerContext::default() };
         let mut pools = Vec::new();
         for pool in &self.pools {
             pools.push(pool.build(&self.server, &context).with_context(|| format!("pool {}", pool.name))?);

@@ -1,6 +1,7 @@
 //! The settings that choose which tools are served.
 
 use clap::{Args, ValueEnum};
+use troupe_browser::DebugAids;
 
 use super::values::choice;
 
@@ -14,7 +15,7 @@ pub struct Tools {
     /// List only five browser tools, and do the rest through browser_execute_bulk.
     #[arg(long)]
     pub slim: bool,
-    /// Optional groups of tools: vision, pdf, testing, network, storage, config, devtools, query, handoff or flows.
+    /// Optional groups of tools: vision, pdf, testing, network, storage, config, devtools, query, handoff, flows or webmcp.
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = choice::<Capability>)]
     pub caps: Vec<Capability>,
     /// Playwright MCP's older flag for `--caps vision`.
@@ -26,6 +27,15 @@ pub struct Tools {
 }
 
 impl Tools {
+    /// What browsers must do for the sake of the tools that are served.
+    pub(super) fn debug_aids(&self) -> DebugAids {
+        DebugAids {
+            presents_frames: self.caps.contains(&Capability::Devtools),
+            keeps_cookie_headers: self.caps.contains(&Capability::Network),
+            page_tools: self.caps.contains(&Capability::Webmcp),
+        }
+    }
+
     pub fn selection(&self) -> Selection<'_> {
         Selection {
             vocabularies: &self.vocabularies,
@@ -67,6 +77,7 @@ pub enum Capability {
     Query,
     Handoff,
     Flows,
+    Webmcp,
     /// Playwright MCP's names for tools that are always served here.
     #[value(hide = true, aliases = ["tabs", "install", "core-tabs", "core-install", "core-input", "core-navigation"])]
     Core,

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use troupe_browser::actions::{
-    Action, Claim, Click, Drag, Evaluate, Field, Hover, Mouse, Place, Press, Select, Tabs, Typing, Upload, Wait,
-    means_checked, standalone_script,
+    Action, Claim, Click, Drag, EmulateDevice, Evaluate, Field, Hover, Mouse, Place, Press, Select, Tabs, Typing,
+    Upload, Wait, means_checked, standalone_script,
 };
 use troupe_browser::actions::{Direction, ExtractRows, Scroll};
 use troupe_browser::{Button, FileSource, Navigation, Point, Selector, Size, resolve_address};
@@ -82,7 +82,8 @@ fn statements_of(record: &ActionRecord) -> Option<Vec<String>> {
         Action::Evaluate(Evaluate { script, target: None, .. }) => {
             format!("await page.evaluate({});", literal(standalone_script(script)))
         }
-        Action::Resize(Size { width, height }) => {
+        Action::Resize(Size { width, height })
+        | Action::EmulateDevice(EmulateDevice { viewport: Size { width, height }, .. }) => {
             format!("await page.setViewportSize({});", json!({ "width": width, "height": height }))
         }
         Action::Mouse(Mouse::Click { at, button: Button::Left, count: 1, .. }) => {
@@ -97,7 +98,7 @@ fn statements_of(record: &ActionRecord) -> Option<Vec<String>> {
             return Some([open].into_iter().chain(go).collect());
         }
         Action::Tabs(Tabs::List) => return Some(Vec::new()),
-        Action::SelectText(_) => return None,
+        Action::SelectText(_) | Action::PageTool(_) => return None,
         Action::Tabs(_) | Action::Mouse(_) | Action::Drop(_) | Action::Evaluate(_) => return None,
         _ => return Some(Vec::new()),
     };

@@ -48,6 +48,8 @@ impl Renderer {
                 self.tool_advice("browser_navigate to that address downloads it, and browser_read then reads it.")
             }
             Error::NoSuchRequest(_) => self.tool_advice("browser_network_requests lists them."),
+            Error::Video { running: false } => self.tool_advice("browser_start_video starts one."),
+            Error::Video { running: true } | Error::VideoFull => self.tool_advice("browser_stop_video saves it."),
             Error::BadCursor(_) => " Repeat the call without it.".into(),
             Error::TooManyTabs(_) => self.tool_advice("Close one with browser_tabs."),
             Error::DocumentGone => self.tool_advice("browser_snapshot shows where that led."),

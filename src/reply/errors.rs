@@ -111,6 +111,22 @@ impl Renderer {
             Error::CookieRefused(name) => format!("The browser did not keep the cookie {:?}.", one_line(name, 100)),
             Error::Tracing { running: true } => "A trace is running already.".into(),
             Error::Tracing { running: false } => "No trace is running.".into(),
+            Error::TraceOfSharedBrowser => {
+                "A trace is of a whole browser, so it is not recorded in one that is shared \
+                (--isolation context), attached or remote. Leave out filename to get the figures."
+                    .into()
+            }
+            Error::Video { running: true } => "A video is being recorded already.".into(),
+            Error::Video { running: false } => "No video is being recorded.".into(),
+            Error::VideoFull => "The video has reached its largest size, and takes nothing more.".into(),
+            Error::VideoNotEncoded(reason) => {
+                format!("The browser could not encode the video: {}", one_line(&self.prose(reason), 300))
+            }
+            Error::NoSuchPageTool { offered, .. } if offered.is_empty() => "The page offers no tools.".into(),
+            Error::NoSuchPageTool { name, offered } => {
+                format!("The page has no tool {}. It offers {}.", excerpt(name), self.tool_names(offered))
+            }
+            Error::PageToolFailed(reason) => format!("The page's tool failed, saying: {}", excerpt(&self.data(reason))),
 
             Error::TooLarge { what, limit } => format!("{what} is larger than the limit of {} MB.", limit >> 20),
             Error::TooManyTabs(count) => format!("{count} tabs are open, which is the limit (--max-tabs)."),
@@ -222,6 +238,7 @@ fn not_come(awaited: &Awaited) -> String {
         }
         Awaited::Response { pattern } => format!("No response matched {:?}", clip(pattern, 200)),
         Awaited::NewTab => "The click opened no tab".into(),
+        Awaited::PageTool => "The page's tool did not answer".into(),
     }
 }
 

@@ -1,11 +1,9 @@
-//! Renders what lies behind a page: its console, its requests, and its cookies and storage.
+//! Renders what lies behind a page: its requests, and its cookies and storage.
 
 use std::fmt::Write;
 
 use serde_json::json;
-use troupe_browser::actions::{
-    ConsoleEntry, ConsoleLog, ListedCookie, PartContent, RequestDetails, RequestLog, RequestPart, RequestSummary,
-};
+use troupe_browser::actions::{ListedCookie, PartContent, RequestDetails, RequestLog, RequestPart, RequestSummary};
 use troupe_browser::{AnsweredBy, PageText, inert};
 
 use super::Renderer;
@@ -14,7 +12,7 @@ use super::renderer::verbatim;
 const LONGEST_LISTED_URL: usize = 300;
 
 /// The lines, after a line about those that the history has lost.
-fn listing(lines: String, noun: &str, lost: usize) -> String {
+pub(super) fn listing(lines: String, noun: &str, lost: usize) -> String {
     let mut text = String::new();
     if lost > 0 {
         let _ = writeln!(text, "{lost} earlier {noun} are no longer kept (--max-history).");
@@ -22,24 +20,16 @@ fn listing(lines: String, noun: &str, lost: usize) -> String {
     if lines.is_empty() { format!("{text}No {noun}.") } else { text + &lines }
 }
 
+/// `320 B`, `1.4 KB`, `2.0 MB`
+fn byte_count(bytes: u64) -> String {
+    match bytes {
+        0..1000 => format!("{bytes} B"),
+        1000..1_000_000 => format!("{:.1} KB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
 impl Renderer {
-    pub(super) fn console_log(&self, log: &ConsoleLog) -> String {
-        let mut lines = String::new();
-        for ConsoleEntry { kind, text, source } in &log.entries {
-            let _ = write!(lines, "[{kind}] {}", inert(&self.data(text)));
-            if let Some(source) = source {
-                let _ = write!(lines, " ({})", self.address(source, LONGEST_LISTED_URL));
-            }
-            lines.push('\n');
-        }
-        listing(lines, "console messages", log.lost)
-    }
-
-    /// A console message with its line breaks, as the `playwright` vocabulary gives it.
-    pub fn console_entry(&self, entry: &ConsoleEntry) -> String {
-        format!("[{}] {}", entry.kind, self.data(&entry.text).replace('\n', "\n  "))
-    }
-
     pub(super) fn request_log(&self, log: &RequestLog) -> String {
         let mut lines = String::new();
         for (number, request) in &log.entries {
@@ -52,7 +42,7 @@ impl Renderer {
         listing(lines, "requests", log.lost)
     }
 
-    /// `GET /api/cart 200`
+    /// `GET /api/cart 200, 12 ms, 1.4 KB`
     fn request(&self, request: &RequestSummary, longest_url: usize) -> String {
         let outcome = match (request.status, &request.failure) {
             (_, Some(failure)) => failure.clone(),
@@ -64,7 +54,15 @@ impl Renderer {
             AnsweredBy::Cache => " (from the cache)",
             AnsweredBy::ServiceWorker => " (from a service worker)",
         };
-        format!("{} {} {outcome}{source}", inert(&self.data(&request.method)), self.address(&request.url, longest_url))
+        let method = inert(&self.data(&request.method));
+        let mut text = format!("{method} {} {outcome}{source}", self.address(&request.url, longest_url));
+        if let Some(took) = request.took {
+            let _ = write!(text, ", {} ms", took.as_millis());
+        }
+        if let Some(size) = request.size.filter(|&size| size > 0) {
+            let _ = write!(text, ", {}", byte_count(size));
+        }
+        text
     }
 
     pub(super) fn request_details(&self, RequestDetails { summary, parts }: &RequestDetails) -> String {
@@ -72,8 +70,7 @@ impl Renderer {
             let text: String = parts.iter().map(|(_, content)| self.request_part(content)).collect();
             return if text.is_empty() { "(empty)".into() } else { text };
         };
-        let took = summary.took.map_or(String::new(), |took| format!(", {} ms", took.as_millis()));
-        let mut text = format!("{}{took}\n", self.request(summary, usize::MAX));
+        let mut text = format!("{}\n", self.request(summary, usize::MAX));
         for (part, content) in parts {
             let content = self.request_part(content);
             let _ = match part {

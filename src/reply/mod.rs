@@ -5,16 +5,20 @@
 
 mod advice;
 mod code;
+mod console;
 mod context;
 mod data;
+mod debugging;
 mod documents;
 mod errors;
 pub mod flows;
+mod inspection;
 mod listings;
 mod lists;
 mod notes;
 mod page;
 mod pager;
+mod performance;
 pub mod recordings;
 mod records;
 mod renderer;
@@ -26,7 +30,7 @@ use std::sync::Mutex;
 
 use serde_json::Value;
 use troupe_actors::session::Answer;
-use troupe_browser::actions::{ActionResult, Outcome, Picture, SessionResult};
+use troupe_browser::actions::{ActionResult, Outcome, Picture, SavedHar, SavedVideo, SessionResult};
 use troupe_browser::{Note, PageView, Passwords, SnapshotRest, StoredFile, clip, lock};
 
 pub use self::code::failure_text;
@@ -171,7 +175,7 @@ impl Renderer {
 
         let custom = wording.custom.and_then(|custom| custom(outcome, &mut context));
         let body = custom.unwrap_or_else(|| match &outcome.result {
-            Ok(ActionResult::Screenshot(Picture { inline: false, file: Some(file), .. })) => {
+            Ok(ActionResult::Screenshot(Picture { inline: false, file: Some(file), legend: None, .. })) => {
                 context.blob_reference("screenshot", file)
             }
             _ => {
@@ -233,8 +237,13 @@ impl Renderer {
                 ActionResult::Screenshot(Picture { file: Some(file), .. })
                 | ActionResult::Print(file)
                 | ActionResult::StopTrace(file)
+                | ActionResult::SaveHar(SavedHar { file, .. })
+                | ActionResult::StopVideo(SavedVideo { file, .. })
                 | ActionResult::Session(SessionResult::FileSaved(file)),
             ) => reply.files.push(self.masked_file(file)),
+            Ok(ActionResult::Performance(performance)) => {
+                reply.files.extend(performance.trace.iter().map(|file| self.masked_file(file)));
+            }
             Ok(ActionResult::RunCode(ran)) => {
                 reply
                     .pictures
@@ -254,7 +263,11 @@ impl Renderer {
 
 /// The text that a `filename` saves in place of a result.
 pub fn file_text(result: &ActionResult, passwords: Passwords, budget: usize) -> String {
-    Renderer::for_replies(passwords, budget).result(result).content
+    let renderer = Renderer::for_replies(passwords, budget);
+    match result {
+        ActionResult::Console(log) => renderer.whole_console_log(log),
+        _ => renderer.result(result).content,
+    }
 }
 
 /// The unread rest of the snapshot that the outcome's text ends in, if it does.

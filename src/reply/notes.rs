@@ -56,11 +56,7 @@ impl Renderer {
             Note::RequestFailed { method, url, outcome } => {
                 format!("Request failed: {} {} {outcome}", one_line(&self.data(method), 20), self.address(url, 300))
             }
-            Note::ConsoleError(text) => {
-                let text = self.data(text);
-                let without_stack = text.split("\n    at ").next().unwrap_or_default();
-                format!("Console error: {}", one_line(without_stack, 300))
-            }
+            Note::ConsoleError(error) => self.console_error(error),
             Note::MoreIncidents(count) if self.names_tools => {
                 format!("And {count} more: see browser_console_messages and browser_network_requests.")
             }
@@ -130,6 +126,16 @@ impl Renderer {
             Note::NothingChanged(effects) => self.unlisted_effects(effects),
             Note::NotStored(error) => format!("The picture has no blob. {}", self.error(error)),
             Note::TraceCut => "The trace grew too large, and lacks some of its pictures or events.".into(),
+            Note::Overflow(overflow) => self.overflow(overflow),
+            Note::NoViewportTag(width) => format!(
+                "The page has no <meta name=\"viewport\">, so it is laid out {width} pixels wide and shrunk to fit."
+            ),
+            Note::DeviceChanged => format!(
+                "The page was loaded under the earlier user agent.{}",
+                self.tool_advice("browser_reload shows what it serves to this one.")
+            ),
+            Note::Reloaded => "Reloaded the page, so earlier refs are stale.".into(),
+            Note::PageTools(tools) => self.page_tools(tools),
         }
     }
 

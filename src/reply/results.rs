@@ -7,6 +7,7 @@ use troupe_browser::actions::*;
 use troupe_browser::{Button, Point, Route, Slice, TabSummary, inert};
 
 use super::Renderer;
+use super::debugging::{clock, saved_har, saved_video};
 use super::renderer::{counted, file, quoted, saved_state, verbatim};
 
 /// How a result reads. Most have only one of the two parts.
@@ -87,14 +88,20 @@ impl Renderer {
                 counted(*total, "item"),
                 json!(items)
             )),
-            Result::Screenshot(picture) => sentence(captured(picture)),
+            Result::Screenshot(picture) => Worded { sentence: captured(picture), content: self.legend(picture) },
             Result::Console(log) => content(self.console_log(log)),
             Result::Requests(log) => content(self.request_log(log)),
             Result::Request(details) => content(self.request_details(details)),
             Result::Expected(response) => sentence(format!("HTTP {}.", response.status)),
 
             Result::Tabs(tabs) => sentence(self.tabs(tabs)),
-            Result::Resize(size) | Result::EmulateDevice(size) => sentence(format!("Resized to {size}.")),
+            Result::EmulateDevice(EmulateDevice { device: Some(device), viewport }) => {
+                let touch = if device.is_mobile() { ", with a touch screen" } else { "" };
+                sentence(format!("Resized to {viewport}, as {} at scale {}{touch}.", device.name, device.scale))
+            }
+            Result::Resize(size) | Result::EmulateDevice(EmulateDevice { viewport: size, .. }) => {
+                sentence(format!("Resized to {size}."))
+            }
             Result::EmulateMedia(()) => sentence("Set the media features."),
             Result::Routing(routed) => sentence(routing(routed)),
             Result::Cookies(CookiesResult::Listed(cookies)) => content(self.cookies(cookies)),
@@ -110,6 +117,19 @@ impl Renderer {
             Result::Unhighlight(count) => sentence(removed(*count, "highlight")),
             Result::StartTrace(()) => sentence("Tracing, until browser_stop_tracing."),
             Result::Print(stored) | Result::StopTrace(stored) => sentence(format!("Saved {}", file(stored))),
+            Result::Inspect(inspection) => content(self.inspection(inspection)),
+            Result::Performance(performance) => content(self.performance(performance)),
+            Result::SaveHar(saved) => sentence(saved_har(saved)),
+            Result::StartVideo(size) => sentence(format!("Recording at {size}, until browser_stop_video.")),
+            Result::AddChapter(begins) => sentence(format!("Added the chapter, at {}.", clock(*begins))),
+            Result::StopVideo(saved) => sentence(saved_video(saved)),
+            Result::PageTool(PageToolOutput::Json(json)) => {
+                content(format!("The page's tool answered: {}", self.data(json)))
+            }
+            Result::PageTool(PageToolOutput::FormFilled) => {
+                sentence("The tool is a form. It is filled in, and the page leaves it to be submitted.")
+            }
+            Result::PageTool(PageToolOutput::Unfinished) => sentence("Called the tool, which has not answered yet."),
             Result::RunCode(ran) => self.ran(ran),
             Result::Bulk(steps) => self.steps(steps),
             Result::Session(result) => sentence(session_result(result)),

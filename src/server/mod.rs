@@ -70,10 +70,12 @@ impl Server {
             Pools::new(layout.clone(), keeps_spares, flags.limits.health_interval, threads.clone(), meters.clone())
                 .start();
         let blobs = Blobs::start(config.blobs(), meters.clone());
+        let has_local_client = !flags.serves_http() && !config.is_embedded;
         let files = Files {
             blobs: blobs.clone(),
             workspace,
-            downloads_need_paths: !flags.serves_http() && !config.is_embedded,
+            downloads_need_paths: has_local_client,
+            opens_as_pages: has_local_client,
         };
         let services = Services {
             pools: pools.clone(),

@@ -38,9 +38,12 @@ fn arguments(page: &Page, row: &str) -> Value {
         }
         "resize" => json!({ "width": 900, "height": 600 }),
         "resize with a width under 447" => json!({ "width": 320, "height": 600 }),
+        "resize with device" => json!({ "device": "Pixel 7" }),
+        "performance with filename" => json!({ "filename": "trace.json" }),
+        "video_chapter" => json!({ "title": "One" }),
         "mouse_move_xy" | "mouse_click_xy" => json!({ "x": 300, "y": 300 }),
         "mouse_drag_xy" => json!({ "startX": 300, "startY": 300, "endX": 310, "endY": 310 }),
-        "generate_locator" | "highlight" => json!({ "target": "button" }),
+        "generate_locator" | "highlight" | "inspect" => json!({ "target": "button" }),
         "verify_element_visible" => json!({ "role": "button", "accessibleName": "Go" }),
         "verify_list_visible" => json!({ "target": "body", "items": ["Go"] }),
         "verify_value" => json!({ "target": "select", "value": "One" }),

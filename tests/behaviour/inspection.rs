@@ -121,7 +121,7 @@ fn the_console_is_listed_by_level_and_by_page(page: &Page) {
     assert_lacks!(console(json!({})), "fine", "earlier");
     assert_lacks!(console(json!({ "level": "error" })), "careful");
     assert_has!(console(json!({ "level": "debug", "all": true })), "fine", "earlier");
-    page.value("Array.from({ length: 500 }, (_, n) => console.log('line', n, 'x'.repeat(100))).length");
+    page.value("Array.from({ length: 500 }, (_, n) => console.log('line', 'x'.repeat(n))).length");
     assert_eq!(page.parts("browser_console_messages", json!({})).join("\n").matches("[log] line").count(), 500);
 }
 

@@ -20,14 +20,19 @@ mod inspection;
 mod lists;
 mod names;
 mod navigation;
+mod pictures;
 mod pointer;
 mod reaching;
 mod reading;
 #[cfg(target_os = "linux")]
 mod real_pages;
 mod replies;
+mod requests;
 mod scripts;
 mod snapshots;
+mod source_maps;
+mod speed;
+mod styles;
 #[cfg(target_os = "linux")]
 mod undisturbed;
 mod values;

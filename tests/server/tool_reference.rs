@@ -43,8 +43,11 @@ fn arguments(schema: &Value) -> Vec<String> {
 #[test]
 fn the_reference_is_current() {
     let (core, mut text) = (listed(""), OPENING.to_owned());
-    let capabilities =
-        CAPABILITIES.split(',').filter(|name| *name != "query").chain(["handoff"]).map(|name| format!("--caps {name}"));
+    let capabilities = CAPABILITIES
+        .split(',')
+        .filter(|name| *name != "query")
+        .chain(["handoff", "webmcp"])
+        .map(|name| format!("--caps {name}"));
     let others = ["--config pools.toml", "--tools playwright", "--tools simple"].map(String::from);
     for flags in ["--tools browser".into()].into_iter().chain(capabilities).chain(others) {
         let title = if flags.contains("pools") { "With pools".into() } else { format!("`{flags}`") };

@@ -167,6 +167,18 @@ pub enum Error {
     Tracing {
         running: bool,
     },
+    /// A performance trace would also hold what the browser's other users do.
+    TraceOfSharedBrowser,
+    Video {
+        running: bool,
+    },
+    VideoFull,
+    VideoNotEncoded(PageText),
+    NoSuchPageTool {
+        name: String,
+        offered: Vec<PageText>,
+    },
+    PageToolFailed(PageText),
 
     // Limits, cursors and queries.
     TooLarge {
@@ -251,6 +263,7 @@ pub enum Awaited {
     Element { selector: String, presence: Presence },
     Response { pattern: String },
     NewTab,
+    PageTool,
 }
 
 /// Why a claim about the page is untrue.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 
 use crate::Result;
+use crate::address::OpenFolders;
 
 /// A file that a client supplies.
 #[derive(Clone, Debug)]
@@ -84,6 +85,11 @@ pub trait FileStore: Send + Sync {
 
     /// The name of a stored file, and where it lies.
     async fn find(&self, uri: &str) -> Result<(String, PathBuf)>;
+
+    /// The folders in which the client may open files as pages. The error says why there are none.
+    async fn open_folders(&self) -> Result<OpenFolders, &'static str> {
+        Err("file: addresses are not allowed")
+    }
 }
 
 /// The type that a file's name suggests.

@@ -11,7 +11,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use troupe_browser::{Error, FileSource, FileStore, FolderListing, NewFile, Placement, Result, StoredFile, off_thread};
+use troupe_browser::{
+    Error, FileSource, FileStore, FolderListing, NewFile, OpenFolders, Placement, Result, StoredFile, off_thread,
+};
 use troupe_platform::{create_private_folder, replace_file, safe_file_name};
 
 use self::blobs::{Blobs, Content};
@@ -25,6 +27,8 @@ pub struct Files {
     pub workspace: CurrentWorkspace,
     /// The client is on this machine and is a model, which can open a path more easily than a blob.
     pub downloads_need_paths: bool,
+    /// The client started this server for itself, and may go to the `file:` addresses of its workspace.
+    pub opens_as_pages: bool,
 }
 
 /// The files as one session may use them.
@@ -160,5 +164,16 @@ impl FileStore for SessionFiles {
     async fn find(&self, uri: &str) -> Result<(String, PathBuf)> {
         let blob = self.files.blobs.find(&self.owner, uri).await?;
         Ok((blob.meta.filename, blob.path))
+    }
+
+    async fn open_folders(&self) -> Result<OpenFolders, &'static str> {
+        if !self.files.opens_as_pages {
+            return Err("file: addresses are not allowed, except in the workspace of a server that runs over stdio");
+        }
+        let folders = self.readable_workspace().await.and_then(|workspace| workspace.open_folders());
+        folders.ok_or(
+            "file: addresses are not allowed while the workspace is the root or the home folder. Start the server \
+             with a project's folder as --workspace",
+        )
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use troupe_browser::{Error, FolderListing, Placement, Result};
+use troupe_browser::{Error, FolderListing, OpenFolders, Placement, Result};
 use troupe_platform::{canonicalize, is_on_another_machine, safe_file_name};
 
 use super::authorship::Authorship;
@@ -63,6 +63,16 @@ impl Workspace {
 
     pub(super) fn has_output_folder(&self) -> bool {
         self.output.is_some()
+    }
+
+    /// The folders whose files may open as pages. One that holds all of a person's files is never among them.
+    pub(super) fn open_folders(&self) -> Option<OpenFolders> {
+        let home = std::env::home_dir().and_then(|home| canonicalize(home).ok());
+        let is_too_wide =
+            |folder: &Path| folder.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(folder));
+        let all = [&self.root].into_iter().chain(&self.other_roots).chain(&self.output);
+        let folders: Vec<PathBuf> = all.filter(|folder| !is_too_wide(folder)).cloned().collect();
+        if folders.is_empty() { None } else { Some(OpenFolders(folders)) }
     }
 
     /// Resolves a client's path against `base`, and fails unless it leads into the workspace or the output folder.

@@ -51,7 +51,7 @@ const UNSUPPORTED: &[(&str, Takes, Fate)] = &[
     ("webmcp", Takes::Nothing, Fate::Ignored("no page's tools are listed")),
     ("output-max-size", Takes::Value, Fate::Ignored("named files are kept, and --blob-quota-mb limits the others")),
     ("save-trace", Takes::Nothing, Fate::Ignored("browser_start_tracing (--caps devtools) records a trace")),
-    ("save-video", Takes::Value, Fate::Ignored("browser_start_tracing (--caps devtools) records pictures")),
+    ("save-video", Takes::Value, Fate::Ignored("browser_start_video (--caps devtools) records one")),
     ("snapshot-mode", Takes::Value, Fate::Ignored("an action's reply holds only what changed")),
     ("extension", Takes::Nothing, Fate::Refused(OWN_BROWSER)),
     ("background", Takes::Nothing, Fate::Refused(OWN_BROWSER)),

@@ -15,14 +15,14 @@ pub(super) fn tools() -> Vec<Definition> {
 
 const MOST_COMMANDS: usize = 100;
 
-/// Run several tools in one call. Returns a line for each, then what changed. Use selectors for elements that
-/// appear on the way.
+/// Run several tools in one call. Returns a line for each, then what changed. Use selectors for what appears
+/// on the way.
 #[derive(Deserialize, JsonSchema)]
 pub struct ExecuteBulk {
     commands: Vec<Entry>,
     /// Default true.
     stop_on_error: Option<bool>,
-    /// Show the changes after every step.
+    /// Show every step's changes.
     #[serde(default)]
     return_all_results: bool,
 }
@@ -34,9 +34,9 @@ struct Entry {
     /// Such as {"target": "text=Next"}.
     #[serde(default)]
     args: Map<String, Value>,
-    /// Repeat this step, at most 100 times, until the page shows this text.
+    /// Repeat it, up to 100 times, until the page shows this text.
     until: Option<String>,
-    /// Show the changes after this step.
+    /// Show this step's changes.
     #[serde(default)]
     return_result: bool,
 }

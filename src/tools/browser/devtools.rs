@@ -41,7 +41,7 @@ impl Tool for StopTracing {
 /// Outline an element, for screenshots and for a person who is watching.
 #[derive(Deserialize, JsonSchema)]
 struct Highlight {
-    /// A ref or selector.
+    /// Ref or selector.
     target: Target,
     /// CSS declarations, such as outline: 2px dashed red.
     style: Option<String>,
@@ -60,7 +60,7 @@ impl Tool for Highlight {
 /// Remove an element's highlight, or all.
 #[derive(Deserialize, JsonSchema)]
 struct HideHighlight {
-    /// A ref or selector.
+    /// Ref or selector.
     target: Option<Target>,
 }
 

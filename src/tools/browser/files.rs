@@ -48,11 +48,11 @@ fn sources(paths: Vec<String>, files: Vec<File>) -> Result<Vec<FileSource>, Stri
     paths.into_iter().map(FileSource::from).map(Ok).chain(files.into_iter().enumerate().map(file)).collect()
 }
 
-/// Give files to a file input, or to the file chooser that is open.
+/// Give files to a file input, or the open file chooser.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FileUpload {
-    /// The file input, or the button that asks for a file.
+    /// The file input, or a button that asks for files.
     target: Option<Target>,
     /// Files, or one folder, in the server's workspace.
     paths: Vec<String>,
@@ -73,10 +73,10 @@ impl Tool for FileUpload {
     }
 }
 
-/// Drop files or data on an element, as if dragged from outside the page.
+/// Drop files or data on an element, as if from outside the page.
 #[derive(Deserialize, JsonSchema)]
 pub struct Drop {
-    /// A ref or selector.
+    /// Ref or selector.
     target: Target,
     /// Files in the server's workspace.
     #[serde(default)]

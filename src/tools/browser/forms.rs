@@ -20,7 +20,7 @@ pub struct FillForm {
 
 #[derive(Deserialize, JsonSchema)]
 struct Field {
-    /// A ref or selector.
+    /// Ref or selector.
     target: Target,
     /// Text, an option's label, or true or false for a checkbox or radio.
     value: String,
@@ -51,10 +51,10 @@ impl Tool for FillForm {
     }
 }
 
-/// Choose from a select, combobox or listbox, opening and searching it as needed.
+/// Choose from a select, combobox or listbox, opening it as needed.
 #[derive(Deserialize, JsonSchema)]
 pub struct SelectOption {
-    /// A ref or selector.
+    /// Ref or selector.
     target: Target,
     /// Labels or values. They replace what was chosen.
     values: Vec<String>,

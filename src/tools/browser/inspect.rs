@@ -20,13 +20,15 @@ pub(super) fn tools() -> Vec<Definition> {
     ]
 }
 
-/// Take a picture of the viewport, the whole page or an element.
+/// Picture the viewport, the whole page or an element.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct TakeScreenshot {
-    /// A ref or selector.
+    /// Ref or selector.
     target: Option<Target>,
     full_page: bool,
+    /// Draw refs on the controls.
+    annotate: bool,
     r#type: Option<Format>,
     scale: Option<Scale>,
     /// Also saves it to a file.
@@ -68,6 +70,7 @@ impl Tool for TakeScreenshot {
             full_page: self.full_page,
             format,
             device_pixels,
+            annotate: self.annotate,
             name: self.filename,
             never_inline: false,
             viewport: None,
@@ -100,9 +103,9 @@ impl Tool for PdfSave {
 /// Run JavaScript in the page. Returns its result as JSON, and any changes.
 #[derive(Deserialize, JsonSchema)]
 pub struct Evaluate {
-    /// Such as () => document.title or, with a target, (element) => element.value.
+    /// Such as () => document.title or, with a target, (el) => el.value.
     function: String,
-    /// A ref or selector.
+    /// Ref or selector.
     target: Option<Target>,
     /// In milliseconds.
     timeout: Option<f64>,
@@ -134,7 +137,7 @@ impl Tool for Evaluate {
 pub struct ConsoleMessages {
     /// The least severe to include. Default info.
     level: Option<Severity>,
-    /// Include the tab's earlier pages.
+    /// Include earlier pages.
     all: bool,
 }
 
@@ -172,9 +175,9 @@ impl Tool for ConsoleMessages {
 pub struct NetworkRequests {
     /// Include images, scripts, styles and fonts.
     r#static: bool,
-    /// A regular expression for the URL.
+    /// A regex for the URL.
     filter: Option<String>,
-    /// Include the tab's earlier pages.
+    /// Include earlier pages.
     all: bool,
 }
 

@@ -20,7 +20,7 @@ pub(super) fn tools() -> Vec<Definition> {
 /// Set the text of a field, editor, slider or cell, and check that it took. Dates are YYYY-MM-DD.
 #[derive(Deserialize, JsonSchema)]
 pub struct Type {
-    /// A ref or selector. Default: the focused field.
+    /// Ref or selector. Default: the focused field.
     target: Option<Target>,
     text: String,
     /// insert is at the caret.
@@ -98,7 +98,7 @@ fn checked_phrase(argument: &str, phrase: String) -> Result<String, String> {
 /// Press a key, on a target or where the focus is.
 #[derive(Deserialize, JsonSchema)]
 pub struct PressKey {
-    /// Such as Enter, Escape, ArrowDown, PageDown, a or Control+a.
+    /// Such as Enter, ArrowDown, a or Control+a.
     key: Parsed<Chord>,
     target: Option<Target>,
     times: Option<usize>,

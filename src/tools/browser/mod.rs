@@ -2,6 +2,7 @@
 
 mod bulk;
 mod code;
+mod debugging;
 mod devtools;
 mod files;
 mod flows;
@@ -11,11 +12,13 @@ mod keyboard;
 mod lists;
 mod network;
 mod page;
+mod page_tool;
 mod pointer;
 mod reading;
 mod session;
 mod storage;
 mod testing;
+mod video;
 mod vision;
 
 pub use self::bulk::step_tool;
@@ -81,9 +84,13 @@ pub(super) fn tools() -> Vec<(Need, Vec<Definition>)> {
         (Capability::Network, network::tools()),
         (Capability::Storage, storage::tools()),
         (Capability::Config, vec![tool::<session::GetConfig>()]),
-        (Capability::Devtools, [devtools::tools(), flows::recording_tools()].concat()),
+        (
+            Capability::Devtools,
+            [debugging::tools(), video::tools(), devtools::tools(), flows::recording_tools()].concat(),
+        ),
         (Capability::Handoff, vec![tool::<session::Handoff>()]),
         (Capability::Flows, flows::tools()),
+        (Capability::Webmcp, page_tool::tools()),
     ];
     let groups = groups.into_iter().map(|(capability, tools)| (Need::Capability(capability), tools));
     [(Need::Vocabulary(Vocabulary::Browser), core)]
@@ -110,8 +117,8 @@ pub fn left_out(name: &str) -> Option<String> {
         "resume" | "annotate" => {
             "Troupe has no debugger. browser_start_tracing (--caps devtools) records what happens."
         }
-        other if other.contains("video") => {
-            "Troupe records no video. browser_start_tracing (--caps devtools) records each step with a picture."
+        "video_show_actions" | "video_hide_actions" => {
+            "Troupe draws no captions for actions. browser_start_video (--caps devtools) with cursor shows the pointer."
         }
         _ => return None,
     };

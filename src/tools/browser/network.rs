@@ -1,8 +1,8 @@
-//! `--caps network`: mocked requests, and going offline.
+//! `--caps network`: mocked requests, going offline, and HTTP archives.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use troupe_browser::actions::{Action, Routing};
+use troupe_browser::actions::{Action, Routing, SaveHar};
 use troupe_browser::{Glob, Route};
 
 use crate::config::parse_header;
@@ -11,7 +11,7 @@ use crate::tools::catalog::{Definition, tool};
 use crate::tools::{Catalog, Command, Effect, Tool};
 
 pub(in crate::tools) fn tools() -> Vec<Definition> {
-    vec![tool::<AddRoute>(), tool::<RouteList>(), tool::<Unroute>(), tool::<SetState>()]
+    vec![tool::<AddRoute>(), tool::<RouteList>(), tool::<Unroute>(), tool::<SetState>(), tool::<Har>()]
 }
 
 #[derive(PartialEq, Deserialize, JsonSchema)]
@@ -97,5 +97,23 @@ impl Tool for SetState {
 
     fn command(self, _: &Catalog) -> Result<Command, String> {
         Ok(Action::Routing(Routing::Offline(self.state == State::Offline)).into())
+    }
+}
+
+/// Save the tab's requests, with their bodies, as a HAR file.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Har {
+    filename: Option<String>,
+    /// Keep cookies and tokens in it.
+    credentials: bool,
+}
+
+impl Tool for Har {
+    const NAME: &str = "browser_network_har";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn command(self, _: &Catalog) -> Result<Command, String> {
+        Ok(Action::SaveHar(SaveHar { name: self.filename, keeps_credentials: self.credentials }).into())
     }
 }

@@ -29,7 +29,7 @@ impl Tool for Navigate {
     }
 }
 
-/// Go back to the previous page.
+/// Go back a page.
 #[derive(Deserialize, JsonSchema)]
 pub struct NavigateBack {}
 
@@ -42,7 +42,7 @@ impl Tool for NavigateBack {
     }
 }
 
-/// Go forward to the next page.
+/// Go forward a page.
 #[derive(Deserialize, JsonSchema)]
 pub struct NavigateForward {}
 
@@ -68,11 +68,11 @@ impl Tool for Reload {
     }
 }
 
-/// Show the page's text and controls, with refs. Seldom needed, since actions return what changed.
+/// Show the page's text and controls, with refs. Seldom needed: actions return changes.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Snapshot {
-    /// Only this element or, for a heading, its section.
+    /// Only this element, or a heading's section.
     target: Option<Target>,
     /// Only controls and headings.
     interactive: bool,

@@ -79,7 +79,7 @@ impl Tool for Click {
 /// Move the pointer onto an element.
 #[derive(Deserialize, JsonSchema)]
 pub struct Hover {
-    /// A ref or selector.
+    /// Ref or selector.
     target: Target,
     /// As in browser_click.
     position: Option<Position>,
@@ -99,9 +99,9 @@ impl Tool for Hover {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Drag {
-    /// A ref or selector.
+    /// Ref or selector.
     start_target: Target,
-    /// A ref or selector.
+    /// Ref or selector.
     end_target: Target,
     /// Pixels from its top left.
     start_position: Option<Position>,

@@ -14,13 +14,13 @@ pub(super) fn tools() -> Vec<Definition> {
     vec![tool::<Find>(), tool::<Read>(), tool::<WaitFor>()]
 }
 
-/// Search the whole page, however long. Returns the matching lines, with refs.
+/// Search the whole page. Returns matching lines, with refs.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Find {
     /// Words to find, in any case.
     text: Option<String>,
-    /// Or a regular expression, such as /total: \d+/i.
+    /// Or a pattern, such as /total: \d+/i.
     regex: Option<String>,
     max_results: Option<usize>,
 }
@@ -50,7 +50,7 @@ impl Tool for Find {
 pub struct Read {
     /// Only the sections that hold these words.
     query: Option<String>,
-    /// Only this element or, for a heading, its section.
+    /// Only this element, or a heading's section.
     target: Option<Target>,
     format: Option<Format>,
     /// false leaves out links' URLs.
@@ -109,7 +109,7 @@ impl Tool for Read {
     }
 }
 
-/// Wait for text to appear or go, or for a time. Actions already wait for their own effects.
+/// Wait for text to appear or go, or for a time. Actions already wait for their effects.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct WaitFor {

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use troupe_actors::session::{Request, StateLocation};
 use troupe_actors::store::profiles::ProfileName;
-use troupe_browser::actions::{Action, Tabs};
-use troupe_browser::{Media, Size};
+use troupe_browser::actions::{Action, EmulateDevice, Tabs};
+use troupe_browser::{Device, Media, Size};
 
 use crate::tools::arguments::Parsed;
 use crate::tools::catalog::{Definition, tool};
@@ -54,11 +54,13 @@ impl Tool for ManageTabs {
     }
 }
 
-/// Resize the viewport.
+/// Resize the viewport. Says what overflows.
 #[derive(Deserialize, JsonSchema)]
 pub struct Resize {
-    width: f64,
-    height: f64,
+    width: Option<f64>,
+    height: Option<f64>,
+    /// Such as Pixel 7.
+    device: Option<Parsed<Device>>,
 }
 
 impl Tool for Resize {
@@ -66,7 +68,11 @@ impl Tool for Resize {
     const EFFECT: Effect = Effect::Moves;
 
     fn command(self, _: &Catalog) -> Result<Command, String> {
-        Ok(Action::Resize(Size::new(self.width, self.height)?).into())
+        let device = self.device.map(|device| device.0);
+        let width = self.width.or(device.map(|device| device.viewport.width.into()));
+        let height = self.height.or(device.map(|device| device.viewport.height.into()));
+        let (width, height) = width.zip(height).ok_or("give width and height, or device")?;
+        Ok(Action::EmulateDevice(EmulateDevice { device, viewport: Size::new(width, height)? }).into())
     }
 }
 
@@ -88,7 +94,7 @@ fn css_value(value: Option<impl serde::Serialize>) -> Option<String> {
     Some(serde_json::json!(value?).as_str()?.replace("default", ""))
 }
 
-/// Emulate CSS media features. What is left out stays as it is.
+/// Emulate CSS media features. The others stay as they are.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct EmulateMedia {

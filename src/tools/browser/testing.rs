@@ -23,7 +23,7 @@ pub(in crate::tools) fn tools() -> Vec<Definition> {
 /// Write a Playwright locator that means this element alone.
 #[derive(Deserialize, JsonSchema)]
 struct GenerateLocator {
-    /// A ref or selector.
+    /// Ref or selector.
     target: Target,
 }
 
@@ -75,7 +75,7 @@ impl Tool for VerifyText {
 /// Check that a list shows all these items.
 #[derive(Deserialize, JsonSchema)]
 struct VerifyList {
-    /// A ref or selector.
+    /// Ref or selector.
     target: Target,
     items: Vec<String>,
 }
@@ -93,7 +93,7 @@ impl Tool for VerifyList {
 /// Check a field's value.
 #[derive(Deserialize, JsonSchema)]
 struct VerifyValue {
-    /// A ref or selector.
+    /// Ref or selector.
     target: Target,
     /// Text, an option's label or value, or true or false for a checkbox or radio.
     value: String,

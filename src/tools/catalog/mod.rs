@@ -66,8 +66,8 @@ impl Entry {
         let properties = &mut self.schema["properties"];
         for &extra in self.extras.iter().filter(|&&extra| is_wanted(extra)) {
             match extra {
-                Extra::Cursor => properties["cursor"] = text("Continues a long reply."),
-                Extra::Filename => properties["filename"] = text("Saves it to a file instead."),
+                Extra::Cursor => properties["cursor"] = text("Continues a reply."),
+                Extra::Filename => properties["filename"] = text("Saves it instead."),
                 Extra::Description(name) => properties[name] = text("For the user."),
                 Extra::Query => Options::declare(properties),
                 Extra::Sessionless => {}
@@ -101,7 +101,7 @@ fn text(description: &str) -> Value {
 /// What a client shows a person in place of the name, such as "Take screenshot".
 fn title_of(name: &str) -> String {
     let words = name.trim_start_matches("browser_").trim_start_matches("playwright_").replace('_', " ");
-    let words = words.replace("pdf", "PDF").replace("html", "HTML");
+    let words = words.replace("pdf", "PDF").replace("html", "HTML").replace(" har", " HAR");
     words[..1].to_uppercase() + &words[1..]
 }
 

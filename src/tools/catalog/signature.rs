@@ -14,10 +14,11 @@ pub struct Signature {
     pub schema: Value,
 }
 
-/// A shell has no list of tools to keep short, so it gets every capability that needs no setting of its own.
+/// A shell has no list of tools to keep short, so it gets every capability that needs no setting of its own, and that
+/// changes nothing for pages.
 pub fn shell_capabilities() -> impl Iterator<Item = Capability> {
     browser::tools().into_iter().filter_map(|(need, _)| match need {
-        Need::Capability(Capability::Handoff) | Need::Vocabulary(_) | Need::Pools => None,
+        Need::Capability(Capability::Handoff | Capability::Webmcp) | Need::Vocabulary(_) | Need::Pools => None,
         Need::Capability(capability) => Some(capability),
     })
 }

@@ -31,6 +31,8 @@ impl Catalog {
         let Ok(entry) = self.find(tool) else { return Role::None };
         match entry.name.strip_prefix("browser_") {
             None | Some("session" | "close") => Role::None,
+            Some("performance") if !writes_file => Role::None,
+            Some(name) if name.contains("video") => Role::None,
             Some(_) if entry.effect != Effect::Reads || writes_file => Role::Step,
             Some(name) if KEPT_READS.iter().any(|kept| name.starts_with(kept)) => Role::Step,
             Some("read") => Role::OnlyLast,

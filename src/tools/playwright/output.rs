@@ -90,6 +90,7 @@ impl Step for Screenshot {
         let file = Path::new(self.downloads_dir.as_deref().unwrap_or_default()).join(format!("{stem}-{time}.png"));
         let missing = self.selector.as_ref().map(|target| format!("Element not found: {}", target.0));
         let request = without_waiting(Action::Screenshot(actions::Screenshot {
+            annotate: false,
             target: self.selector.map(Parsed::first),
             full_page: self.full_page,
             format: ImageFormat::Png,

@@ -146,6 +146,7 @@ impl Tool for Screenshot {
 
     fn command(self, _: &Catalog) -> Result<Command, String> {
         let action = Action::Screenshot(actions::Screenshot {
+            annotate: false,
             target: self.selector.map(Parsed::first),
             full_page: self.full_page,
             format: ImageFormat::Png,

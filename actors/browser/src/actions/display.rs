@@ -6,13 +6,17 @@ use crate::engine::Media;
 use crate::error::Result;
 use crate::model::{Device, Size};
 use crate::network::routes::Overrides;
-use crate::page::{Page, Paint, Show};
+use crate::page::{Note, Overflow, Page, Paint, Show, operations};
 
 #[derive(Clone, Debug)]
 pub struct EmulateDevice {
     /// Without a device, any earlier one is given up.
     pub device: Option<Device>,
     pub viewport: Size,
+}
+
+operations! {
+    sidewaysOverflow: SidewaysOverflow {} -> Overflow;
 }
 
 pub(super) async fn resize(page: &mut Page<'_>, size: Size) -> Result<Size> {
@@ -24,16 +28,29 @@ pub(super) async fn resize(page: &mut Page<'_>, size: Size) -> Result<Size> {
     Ok(size)
 }
 
-pub(super) async fn emulate_device(
-    page: &mut Page<'_>,
-    EmulateDevice { device, viewport }: EmulateDevice,
-) -> Result<Size> {
+pub(super) async fn emulate_device(page: &mut Page<'_>, request: EmulateDevice) -> Result<EmulateDevice> {
+    let EmulateDevice { device, viewport } = request;
     let overrides = &page.session.emulation.overrides;
     if device != overrides.device {
         let overrides = Overrides { device, ..overrides.clone() };
         set_overrides(page, overrides).await?;
+        if page.read_tab(|tab| tab.url.starts_with("http") || tab.url.starts_with("file:")) == Some(true) {
+            page.report.add(Note::DeviceChanged);
+        }
     }
-    resize(page, viewport).await
+    resize(page, viewport).await?;
+
+    // The size has been set, and stands even if the page has gone since.
+    if let Ok(overflow) = page.script.call(&page.top(), SidewaysOverflow {}).await {
+        if !overflow.has_viewport_tag && overflow.layout_width > viewport.width {
+            page.report.add(Note::NoViewportTag(overflow.layout_width));
+        }
+        // A page that is shrunk to fit can gain a pixel by rounding.
+        if overflow.page_width > overflow.layout_width + 1 {
+            page.report.add(Note::Overflow(overflow));
+        }
+    }
+    Ok(request)
 }
 
 pub(super) async fn set_user_agent(page: &mut Page<'_>, user_agent: String) -> Result<()> {

@@ -10,9 +10,13 @@ use crate::error::{Error, Result};
 use crate::files::{NewFile, Placement, StoredFile, name_for_type};
 use crate::journal::{AnsweredBy, ConsoleMessage, Incident, Level, Request, Resource, Tab};
 use crate::model::Ability;
-use crate::page::Page;
+use crate::page::{ExplainedMessage, Page, explain};
 use crate::pdf;
 use crate::text::{LARGEST_RESULT, PageText, charset, clip, relative_url};
+
+/// Of the messages that have objects or a stack, this many are explained, the newest first.
+const MOST_EXPLAINED: usize = 200;
+const MOST_PLACES: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct Console {
@@ -45,6 +49,8 @@ pub struct ConsoleEntry {
     pub text: PageText,
     /// The script that an error or a warning came from.
     pub source: Option<PageText>,
+    /// Only a list of one tab has this, and only where it says more than the text and the source do.
+    pub explained: Option<ExplainedMessage>,
 }
 
 #[derive(Clone, Debug)]
@@ -72,6 +78,8 @@ pub struct RequestSummary {
     pub failure: Option<String>,
     pub answered_by: AnsweredBy,
     pub took: Option<Duration>,
+    /// How many bytes came over the network.
+    pub size: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -129,12 +137,37 @@ pub(super) async fn console(page: &mut Page<'_>, Console { span, level, clear }:
     } else {
         // The list itself tells of any errors.
         page.journal().take_incidents(|incident| matches!(incident, Incident::ConsoleError(_)));
-        page.read_tab(|tab| console_of(std::slice::from_ref(tab), span, level)).ok_or(Error::TabClosed)?
+        explained_console(page, span, level).await?
     };
     if clear {
         page.journal().clear_consoles();
     }
     Ok(log)
+}
+
+async fn explained_console(page: &mut Page<'_>, span: Span, level: Level) -> Result<ConsoleLog> {
+    let read = |tab: &Tab| (console_of(std::slice::from_ref(tab), span, level), worth_explaining(tab, level));
+    let (mut log, chosen) = page.read_tab(read).ok_or(Error::TabClosed)?;
+    if chosen.is_empty() {
+        return Ok(log);
+    }
+    let (browser, tab) = (page.browser.clone(), page.tab());
+    let mut sources = page.sources_unless_busy().await;
+    for (from_end, message) in chosen {
+        if let Some(entry) = log.entries.iter_mut().nth_back(from_end) {
+            entry.explained = Some(explain(&browser, &mut sources, &tab, &message, MOST_PLACES).await);
+        }
+    }
+    Ok(log)
+}
+
+/// Returns the messages that have objects or a stack, each with its distance from the end of the list. Those of an
+/// earlier document are left as they were logged, since its objects are gone and its scripts may have changed.
+fn worth_explaining(tab: &Tab, level: Level) -> Vec<(usize, ConsoleMessage)> {
+    let newest_first = tab.console.numbered(false).rev().map(|(_, message)| message);
+    let listed = newest_first.filter(|message| message.level() <= level).enumerate();
+    let telling = listed.filter(|(_, message)| message.arguments.is_some() || !message.stack.is_empty());
+    telling.take(MOST_EXPLAINED).map(|(from_end, message)| (from_end, message.clone())).collect()
 }
 
 /// The newest messages, as far as they fit in a result.
@@ -161,7 +194,7 @@ fn console_of(tabs: &[Tab], span: Span, level: Level) -> ConsoleLog {
 fn console_entry(message: &ConsoleMessage, tab: &Tab) -> ConsoleEntry {
     let source = message.source.as_ref().filter(|_| message.level() <= Level::Warning);
     let source = source.map(|source| relative_url(source, &tab.url));
-    ConsoleEntry { kind: message.kind.clone(), text: message.text.as_str().into(), source }
+    ConsoleEntry { kind: message.kind.clone(), text: message.text.as_str().into(), source, explained: None }
 }
 
 pub(super) async fn requests(
@@ -195,6 +228,7 @@ fn summary_of(request: &Request, url: PageText) -> RequestSummary {
         failure: request.failure.clone(),
         answered_by: request.answered_by,
         took: request.took,
+        size: request.size.filter(|_| request.answered_by == AnsweredBy::Network),
     }
 }
 

@@ -1,8 +1,10 @@
 //! The actions. Each is a function over a [`Page`], written once for all engines, that returns what it found out.
 
 mod aim;
+mod annotate;
 mod bulk;
 mod call;
+mod cascade;
 mod cell;
 mod clipboard;
 mod code;
@@ -19,16 +21,22 @@ mod files;
 mod find;
 mod folders;
 mod forms;
+mod har;
 mod history;
+mod inspect;
 mod keys;
 mod keystrokes;
+mod labels;
 mod list_search;
+mod listeners;
 mod lookup;
 mod marks;
 mod mouse;
 mod navigate;
 mod next_control;
+mod page_tool;
 mod partial;
+mod performance;
 mod picture;
 mod place;
 mod pointer;
@@ -56,6 +64,8 @@ mod table;
 mod tabs;
 mod typing;
 mod verify;
+mod video;
+mod vitals;
 mod wait;
 mod watch_person;
 mod widgets;
@@ -65,6 +75,8 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
+pub use self::annotate::Legend;
+pub use self::cascade::{Declared, ExplainedProperty};
 pub use self::code::{CodeSource, LONGEST_CODE, Ran, RunCode, ScriptFailure};
 pub use self::documents::{FileReading, PdfSummary};
 use self::partial::{Partial, Progress};
@@ -76,6 +88,7 @@ pub use self::select_text::{SelectText, SelectedText};
 pub use self::survey::{EvaluateOn, KeyEvent, Survey, Which};
 pub use self::{bulk::*, call::*, dialog::*, display::*, drag::*, evaluate::*, expect::*, extract::*, files::*};
 pub use self::{find::*, forms::*, history::*, keys::*, marks::*, mouse::*, pointer::*, query::*, read::*};
+pub use self::{har::*, inspect::*, listeners::Handler, page_tool::*, performance::*, video::*, vitals::*};
 pub use self::{records::*, scroll::*, table::Table};
 pub use self::{routing::*, screenshot::*, select::*, snapshot::*, storage::*, tabs::*, typing::*, verify::*, wait::*};
 use crate::engine::{Media, Navigation};
@@ -157,6 +170,7 @@ actions! {
         Routing(Routing) -> Routed = routing::route;
         Tabs(Tabs) -> Vec<TabSummary> = tabs::tabs;
         ClickThrough(Selector) -> PageText = tabs::click_through;
+        PageTool(CallPageTool) -> PageToolOutput = page_tool::call_page_tool;
     }
     plain {
         Snapshot(TakeSnapshot) -> Snapshot = snapshot::snapshot;
@@ -175,7 +189,7 @@ actions! {
         WaitForElement(WaitForElement) -> Duration = wait::wait_for_element;
         Verify(Claim) -> () = verify::verify;
         Resize(Size) -> Size = display::resize;
-        EmulateDevice(EmulateDevice) -> Size = display::emulate_device;
+        EmulateDevice(EmulateDevice) -> EmulateDevice = display::emulate_device;
         UserAgent(String) -> () = display::set_user_agent;
         Cookies(Cookies) -> CookiesResult = storage::cookies;
         Storage(Storage) -> StorageResult = storage::storage;
@@ -184,6 +198,12 @@ actions! {
         Unhighlight(Option<Selector>) -> usize = marks::unhighlight;
         StartTrace(()) -> () = marks::start_trace;
         StopTrace(()) -> StoredFile = marks::stop_trace;
+        Inspect(Inspect) -> Box<Inspection> = inspect::inspect;
+        Performance(MeasurePerformance) -> Box<Performance> = performance::measure;
+        SaveHar(SaveHar) -> SavedHar = har::save_har;
+        StartVideo(StartVideo) -> Size = video::start_video;
+        AddChapter(AddChapter) -> Duration = video::add_chapter;
+        StopVideo(()) -> SavedVideo = video::stop_video;
         Survey(Survey) -> PageText = survey::survey;
         Key(KeyEvent) -> () = survey::send_key_event;
         Recognize(Box<Description>) -> Recognized = recognize::recognize;
@@ -204,6 +224,7 @@ impl Action {
                 | Self::Console(_)
                 | Self::Requests(_)
                 | Self::Continue(_)
+                | Self::AddChapter(_)
                 | Self::Bulk(_)
         );
         is_listed || self.navigation().is_some()
@@ -222,6 +243,9 @@ impl Action {
                 | Self::Console(_)
                 | Self::Requests(_)
                 | Self::Request(_)
+                | Self::Inspect(_)
+                | Self::Performance(MeasurePerformance::SoFar)
+                | Self::SaveHar(_)
                 | Self::Survey(_)
                 | Self::Recognize(_)
                 | Self::RunCode(_)

@@ -20,7 +20,7 @@ operations! {
 
 pub(super) async fn navigate(page: &mut Page<'_>, to: Navigation, partial: &mut Partial<'_, ()>) -> Result<()> {
     let to = match to {
-        Navigation::To(typed) => Navigation::To(allowed_address(page, &typed)?),
+        Navigation::To(typed) => Navigation::To(allowed_address(page, &typed).await?),
         in_history => in_history,
     };
     let may_stay = may_stay_in_document(page, &to);
@@ -57,13 +57,16 @@ pub(super) async fn navigate(page: &mut Page<'_>, to: Navigation, partial: &mut 
 }
 
 /// The whole address for what a client typed, if the network policy allows it.
-fn allowed_address(page: &Page, typed: &str) -> Result<String> {
+async fn allowed_address(page: &Page<'_>, typed: &str) -> Result<String> {
     if !page.settings.extensions.is_empty() && typed.starts_with("chrome-extension://") {
         return Ok(typed.into());
     }
     let current = page.read_tab(|tab| tab.url.clone()).unwrap_or_default();
-    let file = if page.settings.opens_files { address::resolve_file(typed, &current) } else { None };
-    let url = String::from(file.map_or_else(|| address::resolve(typed, &current), Ok)?);
+    if let Some(file) = address::resolve_file(typed, &current) {
+        allow_file(page, file.as_str()).await?;
+        return Ok(file.into());
+    }
+    let url = String::from(address::resolve(typed, &current)?);
     // The gate would refuse it too, but this leaves the tab as it is. A route answers without a connection.
     let is_routed = page.session.emulation.overrides.routes.iter().any(|route| route.pattern.matches(&url));
     if !is_routed && let Err(reason) = page.settings.network.policy.judge(&url) {
@@ -93,6 +96,19 @@ async fn take_out_credentials(page: &Page<'_>, to: Navigation) -> Result<Navigat
     page.script.bounded(page.engine().expect_challenge(&page.tab())).await?;
     let _ = url.set_username("").and(url.set_password(None));
     Ok(Navigation::To(url.into()))
+}
+
+/// A page from a file could reach every other file, so the browser is kept to the workspace before it opens one.
+async fn allow_file(page: &Page<'_>, url: &str) -> Result<()> {
+    if page.settings.opens_files {
+        return Ok(());
+    }
+    let refused = |reason: &str| Error::navigation(&*clip(url, 300), reason);
+    let folders = page.files.open_folders().await.map_err(refused)?;
+    if !folders.contain(url) {
+        return Err(refused(address::OUTSIDE_WORKSPACE));
+    }
+    page.script.bounded(page.engine().file_confinement()?.confine_files(folders)).await
 }
 
 fn name_of(to: &Navigation) -> PageText {

@@ -7,7 +7,7 @@ use image::{DynamicImage, ImageReader, ImageResult};
 
 use crate::model::{ImageFormat, Size};
 
-const LONGEST_INLINE_SIDE: u32 = 2000;
+pub(super) const LONGEST_INLINE_SIDE: u32 = 2000;
 /// A little under the 5 MB of base64 that model APIs take.
 const LARGEST_INLINE: usize = 3_700_000;
 

@@ -44,6 +44,7 @@ fn apply_options(page: &mut Page, options: &CallOptions) {
     page.report.wants_locators = options.wants_locators;
     page.report.wants_descriptions = options.wants_descriptions;
     page.report.has_baseline = options.view == ViewPolicy::Never;
+    page.report.wants_sources = options.view != ViewPolicy::Never;
     if let Some(timeout) = options.timeout_action {
         Arc::make_mut(&mut page.settings).timeout_action = timeout;
     }

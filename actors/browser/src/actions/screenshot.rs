@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::annotate::{Legend, find_marks};
+use super::labels;
 use super::picture::{Encoded, encode};
 use crate::engine::{Capture, Paper, image_work};
 use crate::error::Result;
@@ -22,6 +24,8 @@ pub struct Screenshot {
     pub full_page: bool,
     pub format: ImageFormat,
     pub device_pixels: bool,
+    /// Each usable control gets a frame and its ref.
+    pub annotate: bool,
     /// The name of a file in the workspace that also gets the picture.
     pub name: Option<String>,
     /// The picture is stored, and never goes inline.
@@ -39,6 +43,8 @@ pub struct Picture {
     pub covers: Size,
     /// The page's height, if the picture stops short of it.
     pub cut_from: Option<u32>,
+    /// An annotated picture has one.
+    pub legend: Option<Legend>,
     /// The picture at its full size.
     pub file: Option<StoredFile>,
     /// The picture goes into the reply itself.
@@ -72,7 +78,7 @@ struct Metrics {
 
 pub(super) async fn screenshot(page: &mut Page<'_>, request: Screenshot) -> Result<Picture> {
     let Some(size) = request.viewport else { return capture(page, request).await };
-    let usual = page.session.emulation.viewport.unwrap_or(page.settings.viewport);
+    let usual = page.viewport();
     page.state.unfinished = Some(Unfinished::Viewport(usual));
     page.script.bounded(page.engine().set_viewport(&page.tab(), size)).await?;
     page.settle(&page.top(), Paint::Wait).await?;
@@ -105,6 +111,8 @@ async fn capture(page: &mut Page<'_>, request: Screenshot) -> Result<Picture> {
     if !page.engine().has(Ability::FreshCapture) {
         page.script.run(&page.top(), Presented {}).await?;
     }
+    let marked = if request.annotate { Some(find_marks(page, area, viewport).await?) } else { None };
+    let (marks, legend) = marked.unzip();
     let format = request.format;
     let capture = Capture { area, viewport, page_left: whole.x, format };
     let bytes = page.patient_script().bounded(page.engine().capture(&page.tab(), capture)).await?;
@@ -113,7 +121,11 @@ async fn capture(page: &mut Page<'_>, request: Screenshot) -> Result<Picture> {
     }
 
     let widest = if request.device_pixels { u32::MAX } else { area.width as u32 };
-    let (original, inline) = image_work(move || encode(bytes, format, widest)).await?;
+    let finish = move || match marks {
+        Some(marks) => encode(labels::draw(&bytes, &marks, area.width)?, format, widest),
+        None => encode(bytes, format, widest),
+    };
+    let (original, inline) = image_work(finish).await?;
     let is_large = original.bytes.len() >= page.settings.blob_threshold;
     let goes_inline = match page.settings.images {
         _ if request.never_inline => false,
@@ -137,6 +149,7 @@ async fn capture(page: &mut Page<'_>, request: Screenshot) -> Result<Picture> {
         size: inline.size,
         covers: Size { width: area.width as u32, height: area.height as u32 },
         cut_from: (area.height + 1.0 < wanted.height).then_some(wanted.height as u32),
+        legend,
         file,
         inline: goes_inline,
         stands_alone: page.settings.images == ImageResponses::Only,

@@ -1,9 +1,11 @@
 //! Reads an address as people type it.
 
+mod folders;
 mod site;
 
 use url::{Host, ParseError, Url};
 
+pub use self::folders::{OUTSIDE_WORKSPACE, OpenFolders};
 pub use self::site::is_same_site;
 use crate::error::{Error, Result};
 use crate::text::clip;

@@ -1,7 +1,7 @@
 //! An HTTP request with no browser, which goes through a gate as a browser's would.
 
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{Client, Method, Proxy, Url};
+use reqwest::{Method, Url};
 
 use crate::actions::Response;
 use crate::error::{Error, Result};
@@ -11,7 +11,6 @@ use crate::text::{charset, clip};
 
 /// Reading a body stops once this many bytes have arrived.
 const MOST_READ: usize = 64 << 10;
-const DEFAULT_USER_AGENT: &str = concat!("Troupe/", env!("CARGO_PKG_VERSION"));
 
 #[derive(Debug)]
 pub struct HttpRequest {
@@ -35,14 +34,7 @@ impl HttpRequest {
 
     /// Sends the request through the gate, and reads the start of the response.
     async fn exchange(self, settings: &Settings, gate: &Gate, url: Url) -> reqwest::Result<Response> {
-        let user_agent = settings.persona.user_agent(None).unwrap_or(DEFAULT_USER_AGENT.into());
-        let client = Client::builder()
-            .proxy(Proxy::all(format!("socks5h://{}", gate.address))?)
-            .tls_danger_accept_invalid_certs(settings.ignore_https_errors)
-            .user_agent(user_agent)
-            .timeout(settings.timeout_navigation)
-            .build()?;
-
+        let client = settings.http_client(gate)?;
         let method = Method::from_bytes(self.method.as_bytes()).unwrap_or_default();
         let mut request = client.request(method, url);
         for (name, value) in &self.headers {

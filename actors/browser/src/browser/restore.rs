@@ -70,6 +70,9 @@ impl Browser {
         if let Some(trace) = &session.trace {
             trace.listen_to(&self.handle.journal);
         }
+        if let Some(video) = &mut session.video {
+            video.follow(&self.handle);
+        }
         let mut restored = Restored::default();
         restored.lost.extend(saved.left_out.iter().cloned().map(Lost::Unreadable));
         self.restore_passkeys(saved, &mut restored).await;

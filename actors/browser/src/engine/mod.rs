@@ -3,6 +3,7 @@
 mod abilities;
 mod bidi;
 mod cdp;
+mod debugging;
 pub mod detect;
 pub mod folder;
 mod incoming;
@@ -25,6 +26,10 @@ use async_trait::async_trait;
 pub use self::abilities::{
     BodyContent, ExternalDrop, Features, MediaEmulation, NetworkInspection, Overriding, Printing, Screencasting,
     ScriptStopping,
+};
+pub use self::debugging::{
+    EventListener, FileConfinement, Inspecting, PageToolCalling, Profiler, Profiling, RuleOrigin, StyleDeclaration,
+    StyleRule, StyleSheet, Tracer,
 };
 use self::input::Input;
 pub use self::types::{Body, Capture, Media, Navigation, Paper, Surface, World};
@@ -165,6 +170,22 @@ pub trait Engine: Send + Sync {
         Err(Error::Unsupported(Ability::StopScripts))
     }
 
+    fn inspecting(&self) -> Result<&dyn Inspecting> {
+        Err(Error::Unsupported(Ability::Inspect))
+    }
+
+    fn profiling(&self) -> Result<&dyn Profiling> {
+        Err(Error::Unsupported(Ability::Profile))
+    }
+
+    fn file_confinement(&self) -> Result<&dyn FileConfinement> {
+        Err(Error::Unsupported(Ability::ConfineFiles))
+    }
+
+    fn page_tool_calling(&self) -> Result<&dyn PageToolCalling> {
+        Err(Error::Unsupported(Ability::PageTools))
+    }
+
     /// Follows from [`Self::features`] and the accessors, so no engine overrides it.
     fn has(&self, ability: Ability) -> bool {
         let features = self.features();
@@ -174,8 +195,12 @@ pub trait Engine: Send + Sync {
             Ability::DropFromOutside => self.external_drop().is_ok(),
             Ability::Print => self.printing().is_ok(),
             Ability::Override => self.overriding().is_ok(),
-            Ability::Screencast => self.screencasting().is_ok(),
+            Ability::Screencast | Ability::RecordVideo => self.screencasting().is_ok(),
             Ability::StopScripts => self.script_stopping().is_ok(),
+            Ability::Inspect => self.inspecting().is_ok(),
+            Ability::Profile => self.profiling().is_ok(),
+            Ability::ConfineFiles => self.file_confinement().is_ok(),
+            Ability::PageTools => self.page_tool_calling().is_ok(),
             Ability::AnyViewport => features.any_viewport,
             Ability::CancelDownloads => features.cancel_downloads,
             Ability::CaptureBeyondViewport => features.capture_beyond_viewport,

@@ -4,10 +4,14 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::model::CodePlace;
 use crate::text::clip;
 
 /// A console message, an address or a header's value is clipped to this length.
 pub(super) const LONGEST_ENTRY: usize = 10_000;
+
+/// A console message with more bytes of arguments keeps only its text.
+pub(super) const LONGEST_ARGUMENTS: usize = 30_000;
 
 /// The headers of one request or response are kept up to this size in all.
 const MOST_HEADER_BYTES: usize = 32 << 10;
@@ -42,6 +46,10 @@ pub struct ConsoleMessage {
     pub kind: String,
     pub text: String,
     pub source: Option<String>,
+    /// The calls that led to the error in it, or to the logging of an error or a warning. The innermost is the first.
+    pub stack: Vec<CodePlace>,
+    /// What the engine needs to find out more about the objects in it.
+    pub arguments: Option<String>,
 }
 
 impl ConsoleMessage {
@@ -107,12 +115,39 @@ pub struct Request {
     pub url: String,
     pub resource: Resource,
     pub started: Instant,
+    /// How long it took until the response began, and until it ended.
+    pub waited: Option<Duration>,
     pub took: Option<Duration>,
     pub status: Option<u16>,
+    pub status_text: String,
+    /// Such as `http/1.1` or `h2`.
+    pub protocol: String,
+    /// How many bytes came over the network, headers included.
+    pub size: Option<u64>,
     pub answered_by: AnsweredBy,
     pub failure: Option<String>,
     pub request_headers: Vec<(String, String)>,
     pub response_headers: Vec<(String, String)>,
+}
+
+/// The start of a response.
+pub struct ResponseHead {
+    pub status: u16,
+    pub status_text: String,
+    pub protocol: String,
+    pub headers: Vec<(String, String)>,
+}
+
+/// A `Cookie` or `Set-Cookie` header that the browser reports apart from its request, and in no fixed order with it.
+///
+/// Each step of a redirect has one of both, with an empty value if there was no such header.
+#[derive(Debug)]
+pub struct CookieHeader {
+    /// The request's id.
+    pub request: String,
+    pub name: &'static str,
+    /// Several values are on lines of their own.
+    pub value: String,
 }
 
 impl Request {
@@ -137,8 +172,12 @@ impl Request {
             url: clip(url, LONGEST_ENTRY).into_owned(),
             resource,
             started: Instant::now(),
+            waited: None,
             took: None,
             status: None,
+            status_text: String::new(),
+            protocol: String::new(),
+            size: None,
             answered_by: AnsweredBy::Network,
             failure: None,
             request_headers: clipped_headers(headers),

@@ -9,6 +9,7 @@ mod events;
 mod history;
 mod person;
 mod requests;
+mod stack;
 mod tab;
 mod updates;
 
@@ -23,7 +24,7 @@ use self::events::Listener;
 pub use self::events::{BrowserEvent, Incident, Problem, ProblemKind};
 pub use self::person::Place;
 pub use self::tab::{Departure, Tab};
-use crate::address::{is_same_site, origin_of};
+use crate::address::{OUTSIDE_WORKSPACE, is_same_site, origin_of};
 use crate::model::{Dialog, Frame, Passkey, TabId};
 use crate::network::ConnectionLog;
 use crate::text::clip;
@@ -207,6 +208,9 @@ impl State {
 
     /// The true reason for a failure, where the browser knows only that the gate gave it no connection.
     pub fn explain(&self, url: &str, reason: String) -> String {
+        if url.starts_with("file:") && reason.contains("BLOCKED_BY_CLIENT") {
+            return OUTSIDE_WORKSPACE.into();
+        }
         self.connections.explain(url, reason)
     }
 
@@ -216,6 +220,8 @@ impl State {
         }
         message.text = clip(&message.text, LONGEST_ENTRY).into_owned();
         message.source = message.source.map(|source| clip(&source, LONGEST_ENTRY).into_owned());
+        message.arguments.take_if(|arguments| arguments.len() > LONGEST_ARGUMENTS);
+        message.limit_stack();
         self.emit(BrowserEvent::Console(&message));
         let limit = self.max_history;
         if let Some(tab) = self.tab_mut(tab) {

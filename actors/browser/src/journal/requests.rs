@@ -1,8 +1,9 @@
 //! Records the course of each request, from its start to its response or failure.
 
-use super::entries::clipped_headers;
-use super::{AnsweredBy, BrowserEvent, Request, State};
+use super::entries::{LONGEST_ENTRY, clipped_headers};
+use super::{AnsweredBy, BrowserEvent, CookieHeader, Request, ResponseHead, State};
 use crate::model::TabId;
+use crate::text::clip;
 
 impl State {
     pub fn start_request(&mut self, tab: &TabId, request: Request) {
@@ -19,12 +20,30 @@ impl State {
         self.tab_mut(tab)?.requests.entries.iter_mut().rfind(|request| request.id == id)
     }
 
-    pub fn answer_request(&mut self, tab: &TabId, id: &str, status: u16, headers: Vec<(String, String)>) {
+    pub fn answer_request(&mut self, tab: &TabId, id: &str, head: ResponseHead) {
+        let ResponseHead { status, status_text, protocol, headers } = head;
         let Some(request) = self.request_mut(tab, id) else { return };
         request.status = Some(status);
+        request.status_text = clip(&status_text, 100).into_owned();
+        request.protocol = protocol;
+        request.waited = Some(request.started.elapsed());
         request.response_headers = clipped_headers(headers);
         if status >= 400 {
             self.report_failure(tab, id, status.to_string());
+        }
+    }
+
+    pub fn note_size(&mut self, tab: &TabId, id: &str, bytes: u64) {
+        if let Some(request) = self.request_mut(tab, id) {
+            request.size = Some(bytes);
+        }
+    }
+
+    pub fn note_cookie_header(&mut self, tab: &TabId, mut header: CookieHeader) {
+        let limit = self.max_history.saturating_mul(2);
+        header.value = clip(&header.value, LONGEST_ENTRY).into_owned();
+        if let Some(tab) = self.tab_mut(tab) {
+            tab.cookie_headers.push(header, limit);
         }
     }
 

@@ -7,8 +7,8 @@ use tokio::time::Instant;
 
 use super::authentication::{self, Credentials};
 use super::history::History;
-use super::{ConsoleMessage, Request};
-use crate::model::{Dialog, Frame, FrameId, TabId};
+use super::{ConsoleMessage, CookieHeader, Request};
+use crate::model::{Dialog, Frame, FrameId, PageTool, TabId};
 
 #[derive(Debug, Default)]
 pub struct Tab {
@@ -44,6 +44,9 @@ pub struct Tab {
     pub parsed: Option<Instant>,
     pub console: History<ConsoleMessage>,
     pub requests: History<Request>,
+    pub cookie_headers: History<CookieHeader>,
+    /// The tools that its documents have declared.
+    pub page_tools: Vec<PageTool>,
 }
 
 /// A navigation that has been asked for or has begun, and whose document has not arrived yet.
@@ -96,6 +99,7 @@ impl Tab {
     pub fn forget_frame(&mut self, frame: &FrameId) {
         self.leaving.remove(frame);
         self.frames.remove(frame);
+        self.page_tools.retain(|tool| tool.frame != *frame);
     }
 
     /// Records that the tab shows a new document, fetched by the request `loader`.
@@ -121,6 +125,7 @@ impl Tab {
         self.url = url;
         self.title.clear();
         self.frames.clear();
+        self.page_tools.clear();
         self.leaving.clear();
         self.crashed = None;
     }

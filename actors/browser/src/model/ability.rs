@@ -30,6 +30,13 @@ pub enum Ability {
     FreshCapture,
     /// The engine stops a download that passes the size limit by itself.
     CancelDownloads,
+    /// It tells of style rules, listeners, and the contents of logged objects.
+    Inspect,
+    Profile,
+    RecordVideo,
+    /// It can be kept from opening any file outside some folders.
+    ConfineFiles,
+    PageTools,
 }
 
 impl fmt::Display for Ability {
@@ -54,6 +61,11 @@ impl fmt::Display for Ability {
             Self::Print => "print to PDF",
             Self::Override => "change its requests or its device while it runs",
             Self::LocalFiles => "reach this server's files",
+            Self::Inspect => "tell of style rules and listeners",
+            Self::Profile => "record a performance trace",
+            Self::RecordVideo => "record a video",
+            Self::ConfineFiles => "be kept to the workspace's files, so it opens none",
+            Self::PageTools => "call a page's tools",
         })
     }
 }

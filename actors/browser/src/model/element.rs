@@ -16,6 +16,15 @@ pub struct Element {
     pub within: Option<PageText>,
 }
 
+/// An element, together with what its author would know it by.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Tagged {
+    pub element: Element,
+    /// Its tag, id and classes, as in `div#cart.card`.
+    pub tag: PageText,
+}
+
 /// A state of an element that a client can wait for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Presence {

@@ -1,6 +1,7 @@
 //! The [`Page`]: what every action is written against. It finds elements, sends input, waits for the work that
 //! follows, and compares the page with what the client last saw.
 
+mod console;
 #[cfg(test)]
 pub(crate) mod declarations;
 mod downloads;
@@ -11,6 +12,7 @@ mod locate;
 mod monitor;
 mod notes;
 mod operation;
+mod page_tools;
 mod pdfs;
 mod person;
 mod person_recorder;
@@ -30,6 +32,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+pub use self::console::ExplainedMessage;
+pub(crate) use self::console::explain;
 pub(crate) use self::downloads::last_download_notes;
 pub(crate) use self::frames::{FrameWalk, VisibleFrames};
 pub use self::interruptions::DialogPolicy;
@@ -40,7 +44,7 @@ pub(crate) use self::operation::{NoReply, Operation, operations};
 pub use self::person_recorder::PersonDid;
 pub(crate) use self::person_recorder::PersonRecorder;
 pub(crate) use self::reader::{Reader, ViewOptions};
-pub use self::report::{Effects, Note, PasskeyNews, ResolvedTarget};
+pub use self::report::{Effects, Note, Overflow, Overflowing, PasskeyNews, ResolvedTarget};
 pub(crate) use self::report::{Report, Show};
 pub(crate) use self::script::PageScript;
 pub(crate) use self::session::Expectation;
@@ -54,7 +58,7 @@ use crate::error::{Error, NavigationFailure, Result};
 use crate::files::FileStore;
 use crate::handle::BrowserHandle;
 use crate::journal::{Journal, Tab};
-use crate::model::{Ability, Frame, TabId};
+use crate::model::{Ability, Frame, Size, TabId};
 use crate::settings::Settings;
 
 /// A short `--timeout-action` shortens waits for elements, but must not make a busy machine look frozen.
@@ -130,6 +134,10 @@ impl<'a> Page<'a> {
         self.tab().top()
     }
 
+    pub fn viewport(&self) -> Size {
+        self.session.emulation.viewport.unwrap_or(self.settings.viewport)
+    }
+
     /// Reads the journal's record of the current tab. There is none once the tab has closed.
     pub fn read_tab<T>(&self, read: impl FnOnce(&Tab) -> T) -> Option<T> {
         self.journal().read_tab(&self.tab(), read)
@@ -147,6 +155,9 @@ impl<'a> Page<'a> {
         for event in events {
             if let Input::Move(point) = event {
                 self.state.pointer = *point;
+                if let Some(video) = &self.session.video {
+                    video.move_pointer(*point, self.viewport());
+                }
             }
             event_count += if let Input::Text(text) = event { text.len() } else { 1 };
         }

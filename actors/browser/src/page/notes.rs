@@ -13,6 +13,7 @@ impl Page<'_> {
         self.close_surplus_tabs().await;
         self.note_incidents().await;
         self.note_downloads().await;
+        self.note_page_tools();
         if let Some(dialog) = self.browser.dialog() {
             self.report.add(Note::Dialog(dialog));
         }
@@ -41,6 +42,7 @@ impl Page<'_> {
         let has_downloads = self.journal().read(|state| !state.downloads.is_empty());
         let page_url = self.read_tab(|tab| tab.url.clone()).unwrap_or_default();
         let mut count = 0;
+        let mut errors = Vec::new();
         for incident in self.journal().take_incidents(|_| true) {
             let note = match incident {
                 // A link that opens a tab and then turns out to be a download leaves that tab blank.
@@ -57,12 +59,21 @@ impl Page<'_> {
                 Incident::RequestFailed { method, url, outcome } => {
                     Note::RequestFailed { method: method.into(), url: relative_url(&url, &page_url), outcome }
                 }
-                Incident::ConsoleError(text) => Note::ConsoleError(text.into()),
+                Incident::ConsoleError(text) => {
+                    count += 1;
+                    if count <= MOST_LISTED {
+                        errors.push(text);
+                    }
+                    continue;
+                }
             };
             count += 1;
             if count <= MOST_LISTED {
                 self.report.add(note);
             }
+        }
+        for error in self.explain_errors(errors).await {
+            self.report.add(Note::ConsoleError(error));
         }
         if count > MOST_LISTED {
             self.report.add(Note::MoreIncidents(count - MOST_LISTED));

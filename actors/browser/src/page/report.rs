@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use super::{RowsRead, SearchedList};
+use super::{ExplainedMessage, RowsRead, SearchedList};
 use crate::error::Error;
 use crate::files::StoredFile;
 use crate::handle::TabSummary;
-use crate::model::{Dialog, Element, FieldValue, Frame};
+use crate::model::{Dialog, Element, FieldValue, Frame, PageTool, Tagged};
 use crate::snapshot::Node;
 use crate::text::PageText;
 
@@ -16,6 +16,8 @@ pub(crate) struct Report {
     pub targets: Vec<ResolvedTarget>,
     pub wants_locators: bool,
     pub wants_descriptions: bool,
+    /// The reply will mention console errors, so their sources are worth reading.
+    pub wants_sources: bool,
     /// What the reply should show of the page once the action has succeeded.
     pub show: Show,
     /// The action has steps left, which a dialog would cut off.
@@ -86,6 +88,29 @@ pub struct Effects {
     pub has_drawing: bool,
 }
 
+/// How a page fits the width of its viewport.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Overflow {
+    /// The width that the page is laid out for, and the width that it has come to.
+    pub layout_width: u32,
+    pub page_width: u32,
+    /// Without that tag, a phone lays a page out as for a desktop, and shrinks it.
+    pub has_viewport_tag: bool,
+    /// The outermost elements that stick out, the furthest first.
+    pub culprits: Vec<Overflowing>,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Overflowing {
+    pub culprit: Tagged,
+    pub width: u32,
+    /// By how many pixels it passes the edge.
+    pub excess: u32,
+}
+
 /// Something that the client should know, besides what it asked.
 #[derive(Debug)]
 pub enum Note {
@@ -122,7 +147,7 @@ pub enum Note {
         url: PageText,
         outcome: String,
     },
-    ConsoleError(PageText),
+    ConsoleError(ExplainedMessage),
     /// So many more requests failed or errors were logged than are listed.
     MoreIncidents(usize),
     /// The page showed this message, and has removed it again.
@@ -186,6 +211,16 @@ pub enum Note {
     NotStored(Error),
     /// The trace grew too large for all its pictures, or all its events.
     TraceCut,
+    /// The page is wider than its viewport.
+    Overflow(Overflow),
+    /// A phone lays the page out at this width, because it has no viewport tag.
+    NoViewportTag(u32),
+    /// The page has not been loaded since the device changed, and may have chosen its content for the earlier one.
+    DeviceChanged,
+    /// The page was loaded again, in order to measure that.
+    Reloaded,
+    /// These are the page's tools now.
+    PageTools(Vec<PageTool>),
 }
 
 /// How far a page's request for a passkey has come.

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU64;
 use tokio::time::Instant;
 
 use super::view::OpenSnapshots;
-use crate::capture::Trace;
+use crate::capture::{Trace, Video};
 use crate::engine::Media;
 use crate::model::{Clipping, Element, Size};
 use crate::network::routes::{Glob, Overrides};
@@ -28,6 +28,7 @@ pub struct SessionState {
     pub(crate) open_snapshots: OpenSnapshots,
     pub(crate) query_cache: Cache,
     pub(crate) trace: Option<Trace>,
+    pub(crate) video: Option<Video>,
     /// The newest first.
     pub(crate) expectations: VecDeque<Expectation>,
     /// The elements that the client was last shown, the newest last. They tell what a stale ref once named.
@@ -60,6 +61,7 @@ impl SessionState {
             open_snapshots: OpenSnapshots::numbered_from(rank * REFS_PER_RANK),
             query_cache: Cache::default(),
             trace: None,
+            video: None,
             expectations: VecDeque::new(),
             shown: VecDeque::new(),
         }

@@ -10,8 +10,9 @@ use super::PageScript;
 use crate::engine::Surface;
 use crate::engine::input::Input;
 use crate::handle::BrowserHandle;
-use crate::model::{Frame, Point, Size};
+use crate::model::{Frame, PageTool, Point, Size};
 use crate::snapshot::Node;
+use crate::sources::SourceCache;
 
 const UNDO_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -39,6 +40,9 @@ pub(crate) struct BrowserState {
     pub contexts: HashSet<String>,
     /// The folders and sizes of the copies that were made for uploads, the oldest first.
     pub upload_copies: VecDeque<(PathBuf, u64)>,
+    pub(super) sources: SourceCache,
+    /// The page's tools, as the client was last told of them.
+    pub(super) announced_tools: Vec<PageTool>,
 }
 
 /// The document that the client was last shown.

@@ -111,6 +111,15 @@ const AGENT_MODULES: &[&str] = modules![
     "agent/person-steps",
     "agent/highlight",
     "agent/items",
+    "agent/tagged",
+    "agent/obstacles",
+    "agent/styles",
+    "agent/overflow",
+    "agent/usable",
+    "agent/timeline",
+    "agent/shifts",
+    "agent/interactions",
+    "agent/vitals",
     "agent/brief-operations",
     "agent/operations",
     "agent/main",
@@ -216,6 +225,12 @@ pub fn person(operation: &str, request: impl serde::Serialize) -> String {
         *PERSON,
         serde_json::to_string(&request).unwrap_or_default()
     )
+}
+
+/// An expression that encodes pictures as frames of a video, and yields JSON.
+pub fn video(request: impl serde::Serialize) -> String {
+    static VIDEO: LazyLock<String> = LazyLock::new(|| bundle(modules!["video"], "encodeVideo"));
+    format!("({})()({})", *VIDEO, serde_json::to_string(&request).unwrap_or_default())
 }
 
 /// An expression for the element with this ref, in the agent's world.

@@ -13,7 +13,7 @@ pub(crate) use self::hosting::SharedProcess;
 pub use self::hosting::{Hosting, Ownership, SharedConnections, SharedProcesses};
 pub use self::permission::Permission;
 use crate::model::{Device, EngineKind, Size};
-use crate::network::Network;
+use crate::network::{Gate, Network};
 use crate::scripts::ALLOW_PASSKEYS;
 
 #[derive(Clone, Debug)]
@@ -40,8 +40,9 @@ pub struct Settings {
     pub block_service_workers: bool,
     /// A virtual authenticator makes and uses passkeys.
     pub passkeys: bool,
-    /// Whether a client may go to a `file:` address.
+    /// Whether a client may go to any `file:` address, and not only to those of its workspace.
     pub opens_files: bool,
+    pub aids: DebugAids,
     /// The attribute that `getByTestId` looks at.
     pub test_id_attribute: String,
     pub ignore_https_errors: bool,
@@ -61,6 +62,17 @@ pub struct Settings {
     pub max_nesting: usize,
     /// How many console messages a tab keeps, and how many requests.
     pub max_history: usize,
+}
+
+/// What a browser must do from its start, for the sake of optional tools.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DebugAids {
+    /// Every frame is composited. A page times its paints and interactions only if they are.
+    pub presents_frames: bool,
+    /// The journal keeps the `Cookie` and `Set-Cookie` headers.
+    pub keeps_cookie_headers: bool,
+    /// Pages can declare tools through WebMCP.
+    pub page_tools: bool,
 }
 
 /// How a browser presents itself to pages.
@@ -165,6 +177,17 @@ impl Settings {
     pub(crate) fn document_scripts(&self) -> impl Iterator<Item = &str> {
         let allowing = if self.declines_passkeys() { None } else { Some(ALLOW_PASSKEYS) };
         allowing.into_iter().chain(self.init_scripts.iter().map(AsRef::as_ref))
+    }
+
+    /// Returns a client for requests that no browser makes. Its connections go through the gate as a browser's do.
+    pub(crate) fn http_client(&self, gate: &Gate) -> reqwest::Result<reqwest::Client> {
+        const DEFAULT_USER_AGENT: &str = concat!("Troupe/", env!("CARGO_PKG_VERSION"));
+        reqwest::Client::builder()
+            .proxy(reqwest::Proxy::all(format!("socks5h://{}", gate.address))?)
+            .tls_danger_accept_invalid_certs(self.ignore_https_errors)
+            .user_agent(self.persona.user_agent(None).unwrap_or(DEFAULT_USER_AGENT.into()))
+            .timeout(self.timeout_navigation)
+            .build()
     }
 
     /// Whether no other session or person uses the browser's clipboard. A headless process keeps one to itself.

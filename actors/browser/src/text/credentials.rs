@@ -32,18 +32,19 @@ const SECRET_ENDINGS: &[&str] = &[
     "verifier",
 ];
 
+/// Whether a parameter, a header or a field of this name is likely to hold a credential.
+pub(crate) fn names_a_credential(name: &str) -> bool {
+    let name = name.to_lowercase().replace(['_', '-', '.'], "");
+    SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
 /// Masks the user and password of each address in a text, and the values of parameters that are named as secrets.
 pub fn mask_credentials(text: &str) -> String {
     static USER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^/?#\s]+@").expect("the pattern is valid"));
     static PARAMETER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"([?&#;])([\w.-]+)=[^&#?\s"'<>]+"#).expect("the pattern is valid"));
     let mask_parameter = |found: &Captures| {
-        let name = found[2].to_lowercase().replace(['_', '-', '.'], "");
-        if SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
-            format!("{}{}={MASK}", &found[1], &found[2])
-        } else {
-            found[0].to_owned()
-        }
+        if names_a_credential(&found[2]) { format!("{}{}={MASK}", &found[1], &found[2]) } else { found[0].to_owned() }
     };
     let text = USER.replace_all(text, format!("://{MASK}@"));
     PARAMETER.replace_all(&text, mask_parameter).into_owned()

@@ -9,6 +9,7 @@ mod secret;
 use std::borrow::Cow;
 
 pub use self::credentials::mask_credentials;
+pub(crate) use self::credentials::names_a_credential;
 pub use self::page_text::PageText;
 pub use self::passwords::{Passwords, Secrets};
 pub(crate) use self::secret::SecretValue;

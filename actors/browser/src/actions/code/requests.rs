@@ -187,6 +187,7 @@ impl Request {
                 Action::EvaluateOn(EvaluateOn { target: selector(target)?, which, script })
             }
             Self::Screenshot { target, full_page, is_jpeg, path } => Action::Screenshot(Screenshot {
+                annotate: false,
                 target: optional(target)?,
                 full_page,
                 format: if is_jpeg { ImageFormat::Jpeg } else { ImageFormat::Png },

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::journal::ConsoleMessage;
-use crate::model::FrameId;
+use crate::model::{CodePlace, FrameId};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,12 +36,23 @@ impl LogEntry {
             Some(method) => method,
         };
         let source = self.location();
+        let stack =
+            if matches!(kind, "exception" | "error" | "warning" | "assert") { self.stack() } else { Vec::new() };
         let text = if self.args.is_empty() {
             self.text.unwrap_or_default()
         } else {
             ConsoleMessage::format(self.args.iter().map(describe))
         };
-        ConsoleMessage { kind: kind.into(), text, source }
+        ConsoleMessage { kind: kind.into(), text, source, stack, arguments: None }
+    }
+
+    fn stack(&self) -> Vec<CodePlace> {
+        let place_of = |call: &Value| {
+            let url = call["url"].as_str().filter(|url| url::Url::parse(url).is_ok())?;
+            let number = |name: &str| u32::try_from(call[name].as_u64()?).ok();
+            Some(CodePlace { url: url.into(), line: number("lineNumber")?, column: number("columnNumber")? })
+        };
+        self.stack_trace["callFrames"].as_array().into_iter().flatten().filter_map(place_of).collect()
     }
 
     fn location(&self) -> Option<String> {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::bytes::Bytes;
 use super::events::Contexts;
-use crate::journal::{AnsweredBy, Request, Resource, State};
+use crate::journal::{AnsweredBy, Request, Resource, ResponseHead, State};
 use crate::model::{Frame, FrameId};
 use crate::network::routes::Verdict;
 
@@ -43,7 +43,12 @@ struct RequestData {
 struct ResponseData {
     status: u16,
     #[serde(default)]
+    status_text: String,
+    #[serde(default)]
+    protocol: String,
+    #[serde(default)]
     from_cache: bool,
+    bytes_received: Option<u64>,
     headers: Vec<Header>,
 }
 
@@ -101,7 +106,7 @@ impl Contexts {
         self.journal.write(|state| match name {
             "beforeRequestSent" => request_sent(state, &frame, event),
             "responseStarted" => response_started(state, &frame, event),
-            "responseCompleted" => state.end_request(&frame.tab, &event.journal_id(), None),
+            "responseCompleted" => response_completed(state, &frame, &event),
             "fetchError" => {
                 // The last is how the load of an embedded PDF ends, since the viewer is off.
                 let cancellations = ["ABORT", "CANCEL", "WONT_HANDLE_CONTENT"];
@@ -176,12 +181,21 @@ fn response_started(state: &mut State, frame: &Frame, event: NetworkEvent) {
     if response.from_cache {
         state.note_answerer(&frame.tab, &id, AnsweredBy::Cache);
     }
-    state.answer_request(&frame.tab, &id, response.status, to_pairs(response.headers));
+    let ResponseData { status, status_text, protocol, headers, .. } = response;
+    state.answer_request(&frame.tab, &id, ResponseHead { status, status_text, protocol, headers: to_pairs(headers) });
 
-    let leaves_page_as_it_is = event.navigation.is_some() && matches!(response.status, 204 | 205);
+    let leaves_page_as_it_is = event.navigation.is_some() && matches!(status, 204 | 205);
     if leaves_page_as_it_is && let Some(tab) = state.tab_mut(&frame.tab) {
         tab.leaving.remove(&frame.id);
     }
+}
+
+fn response_completed(state: &mut State, frame: &Frame, event: &NetworkEvent) {
+    let id = event.journal_id();
+    if let Some(bytes) = event.response.as_ref().and_then(|response| response.bytes_received) {
+        state.note_size(&frame.tab, &id, bytes);
+    }
+    state.end_request(&frame.tab, &id, None);
 }
 
 /// Records the error page that follows the failed request for a document, since that page has no reliable events.

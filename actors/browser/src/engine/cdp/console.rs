@@ -1,32 +1,64 @@
 //! Reads Chromium's console, exception and log events as text.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::engine::rpc::Event;
 use crate::error::Result;
 use crate::journal::ConsoleMessage;
+use crate::model::CodePlace;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RemoteObject {
-    r#type: String,
+    pub r#type: String,
     subtype: String,
     pub value: Option<serde_json::Value>,
-    description: Option<String>,
+    pub description: Option<String>,
     pub object_id: Option<String>,
-    preview: Option<Preview>,
+    pub preview: Option<Preview>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Preview {
+    pub r#type: String,
+    pub subtype: String,
+    pub description: String,
+    pub overflow: bool,
+    pub properties: Vec<Property>,
+    /// What a map or a set holds.
+    pub entries: Vec<CollectionEntry>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Property {
+    pub name: String,
+    pub r#type: String,
+    pub subtype: String,
+    pub value: Option<String>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct CollectionEntry {
+    pub key: Option<Preview>,
+    pub value: Preview,
 }
 
 #[derive(Deserialize)]
-struct Preview {
-    overflow: bool,
-    properties: Vec<Property>,
+#[serde(rename_all = "camelCase")]
+pub struct CallFrame {
+    url: String,
+    /// What is in no script has the line and column -1.
+    line_number: i64,
+    column_number: i64,
 }
 
-#[derive(Deserialize)]
-struct Property {
-    name: String,
-    value: Option<String>,
+impl CallFrame {
+    pub fn place(&self) -> Option<CodePlace> {
+        let line = self.line_number.try_into().ok().filter(|_| !self.url.is_empty())?;
+        Some(CodePlace { url: self.url.clone(), line, column: self.column_number.try_into().ok()? })
+    }
 }
 
 #[derive(Deserialize)]
@@ -37,8 +69,10 @@ struct Location {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Exception {
     text: String,
+    stack_trace: Option<StackTrace>,
     exception: Option<RemoteObject>,
     #[serde(flatten)]
     location: Location,
@@ -46,7 +80,7 @@ pub struct Exception {
 
 impl RemoteObject {
     /// Returns the value as the console would show it.
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         match &self.value {
             Some(serde_json::Value::String(text)) => return text.clone(),
             Some(value) => return value.to_string(),
@@ -103,7 +137,7 @@ struct ConsoleApiCalled {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct StackTrace {
-    call_frames: Vec<Location>,
+    call_frames: Vec<CallFrame>,
 }
 
 #[derive(Deserialize)]
@@ -118,7 +152,9 @@ struct EntryAdded {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct LogEntry {
+    stack_trace: Option<StackTrace>,
     source: String,
     level: String,
     text: String,
@@ -138,13 +174,35 @@ pub fn message(event: &Event) -> Result<Option<ConsoleMessage>> {
 
 fn from_console_call(call: ConsoleApiCalled) -> ConsoleMessage {
     let text = ConsoleMessage::format(call.args.iter().map(RemoteObject::text));
-    let source = call.stack_trace.and_then(|stack| stack.call_frames.first()?.text());
-    ConsoleMessage { kind: call.r#type, text, source }
+    let caller = call.stack_trace.as_ref().and_then(|stack| stack.call_frames.first()?.place());
+    let source = caller.map(|caller| format!("{}:{}", caller.url, caller.line + 1));
+    let is_problem = matches!(call.r#type.as_str(), "error" | "warning" | "assert");
+    let stack = stack_of(&text, call.stack_trace.filter(|_| is_problem));
+    ConsoleMessage { kind: call.r#type, text, source, stack, arguments: kept_for_later(&call.args) }
 }
 
 fn from_exception(thrown: ExceptionThrown) -> ConsoleMessage {
     let exception = thrown.exception_details;
-    ConsoleMessage { kind: "exception".into(), text: exception.text(), source: exception.location.text() }
+    let text = exception.text();
+    let thrown = exception.exception.as_slice();
+    let stack = stack_of(&text, exception.stack_trace);
+    let source = exception.location.text();
+    ConsoleMessage { kind: "exception".into(), text, source, stack, arguments: kept_for_later(thrown) }
+}
+
+/// Where an error was made says more than where it was logged, or thrown again.
+fn stack_of(text: &str, of_call: Option<StackTrace>) -> Vec<CodePlace> {
+    let of_error = ConsoleMessage::stack_in(text);
+    if !of_error.is_empty() {
+        return of_error;
+    }
+    of_call.iter().flat_map(|stack| &stack.call_frames).filter_map(CallFrame::place).collect()
+}
+
+/// Arguments with an object among them are kept, in case a client comes to ask what it holds.
+fn kept_for_later(arguments: &[RemoteObject]) -> Option<String> {
+    let has_object = arguments.iter().any(|argument| argument.preview.is_some());
+    if has_object { serde_json::to_string(arguments).ok() } else { None }
 }
 
 fn from_log_entry(EntryAdded { entry }: EntryAdded) -> Option<ConsoleMessage> {
@@ -157,5 +215,6 @@ fn from_log_entry(EntryAdded { entry }: EntryAdded) -> Option<ConsoleMessage> {
         return None;
     }
     let kind = if entry.level == "verbose" { "debug".into() } else { entry.level };
-    Some(ConsoleMessage { kind, source: entry.location.text(), text: entry.text })
+    let stack = stack_of(&entry.text, entry.stack_trace);
+    Some(ConsoleMessage { kind, source: entry.location.text(), text: entry.text, stack, arguments: None })
 }

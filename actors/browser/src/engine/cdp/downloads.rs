@@ -13,6 +13,7 @@ use crate::model::FrameId;
 pub struct DownloadWillBegin {
     guid: String,
     frame_id: FrameId,
+    url: String,
     suggested_filename: String,
 }
 
@@ -34,7 +35,11 @@ impl Targets {
         journal.write_tab(&target.tab, |tab| {
             tab.leaving.remove(&download.frame_id);
         });
-        if !had_room {
+        let is_allowed = self.may_load(&download.url);
+        if !is_allowed {
+            journal.write(|state| state.end_download(&download.guid, DownloadState::Failed));
+        }
+        if !had_room || !is_allowed {
             self.cancel_download(&download.guid, &target.tenant);
         }
     }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::targets::Target;
-use super::{borrowed, console, intercept, navigation, network};
+use super::{borrowed, console, intercept, navigation, network, page_tools};
 use crate::address::origin_of;
 use crate::engine::rpc::Event;
 use crate::error::{Error, Result};
@@ -24,6 +24,7 @@ struct DialogOpening {
 pub fn record(target: &Target, event: &Event) -> Result<()> {
     let journal = &target.tenant.journal;
     let tab = &target.tab;
+    let keeps_cookies = target.tenant.settings.aids.keeps_cookie_headers;
     match event.method {
         "Page.frameRequestedNavigation" => navigation::requested(target, event.params()?),
         "Page.frameStartedNavigating" => navigation::started(target, event.params()?),
@@ -45,6 +46,14 @@ pub fn record(target: &Target, event: &Event) -> Result<()> {
         "Inspector.targetCrashed" => crashed(target),
         "WebAuthn.credentialAdded" | "WebAuthn.credentialAsserted" => {
             target.tenant.authenticators.follow(journal, event)?;
+        }
+        "WebMCP.toolsAdded" => page_tools::added(target, event.params()?),
+        "WebMCP.toolsRemoved" => page_tools::removed(target, event.params()?),
+        "Network.requestWillBeSentExtraInfo" if keeps_cookies => {
+            network::record_cookies(journal, tab, "Cookie", event)?
+        }
+        "Network.responseReceivedExtraInfo" if keeps_cookies => {
+            network::record_cookies(journal, tab, "Set-Cookie", event)?
         }
         method if method.starts_with("Network.") => network::record(journal, tab, event)?,
         _ => {

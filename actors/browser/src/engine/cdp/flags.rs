@@ -78,7 +78,7 @@ const DISABLED_FEATURES: &[&str] = &[
 ];
 
 /// What tabs and toolbars add to the height of an ordinary window.
-const WINDOW_TRIM: u32 = 87;
+pub const WINDOW_TRIM: u32 = 87;
 
 const HEADLESS_FLAGS: &[&str] = &[
     "--headless",
@@ -116,6 +116,9 @@ pub fn of_process(program: &Path, settings: &Settings) -> Vec<String> {
     }
     if let Some(user_agent) = settings.persona.user_agent(None) {
         flags.push(format!("--user-agent={user_agent}"));
+    }
+    if settings.aids.page_tools {
+        add_argument(&mut flags, "--enable-features=WebMCP");
     }
     for argument in &settings.arguments {
         add_argument(&mut flags, argument);
@@ -163,10 +166,10 @@ fn fixed_flags(settings: &Settings) -> Vec<&'static str> {
 }
 
 /// The viewport is emulated, so a larger window buys only a frame buffer that is never read. But a full Chromium with
-/// no room under its toolbar sends no input to other sites' frames.
+/// no room under its toolbar sends no input to other sites' frames, and a page times only the paints that its window shows.
 fn headless_window_size(program: &Path, settings: &Settings) -> Size {
     let is_shell = program.file_name().is_some_and(|name| name.to_string_lossy().contains("headless"));
-    if is_shell && !settings.persona.stealth {
+    if is_shell && !settings.persona.stealth && !settings.aids.presents_frames {
         return Size { width: 1, height: 1 };
     }
     Size { width: settings.viewport.width, height: settings.viewport.height + WINDOW_TRIM }

@@ -9,17 +9,26 @@ mod console;
 mod downloads;
 mod evaluate;
 mod events;
+mod failures;
 mod flags;
 mod host;
 mod input;
+mod inspecting;
 mod intercept;
+mod listeners;
+mod local_files;
 mod navigation;
 mod network;
+mod objects;
+mod page_tools;
 mod passkeys;
 mod pipe;
+mod profiling;
 mod screencast;
 mod session;
 mod storage;
+mod styles;
+mod tap;
 mod targets;
 mod tenant;
 mod user_agent;
@@ -36,8 +45,9 @@ pub use self::chromium::Chromium;
 use self::tenant::Tenant;
 use super::input::Input;
 use super::{
-    Capture, Engine, ExternalDrop, Features, MediaEmulation, Navigation, NetworkInspection, Overriding, Printing,
-    Screencasting, ScriptStopping, Surface, World, decode_base64, mark_as_leaving,
+    Capture, Engine, ExternalDrop, Features, FileConfinement, Inspecting, MediaEmulation, Navigation,
+    NetworkInspection, Overriding, PageToolCalling, Printing, Profiling, Screencasting, ScriptStopping, Surface, World,
+    decode_base64, mark_as_leaving,
 };
 use crate::error::{Error, Result};
 use crate::model::{Ability, Cookie, Frame, FrameId, ImageFormat, Passkey, Size, TabId};
@@ -178,6 +188,7 @@ impl Engine for Chromium {
     }
 
     async fn set_viewport(&self, tab: &TabId, size: Size) -> Result<()> {
+        self.grow_window(tab, size).await;
         self.session(tab)?.execute(self.tenant.viewport_command(size)).await
     }
 
@@ -272,6 +283,26 @@ impl Engine for Chromium {
     }
 
     fn script_stopping(&self) -> Result<&dyn ScriptStopping> {
+        Ok(self)
+    }
+
+    fn inspecting(&self) -> Result<&dyn Inspecting> {
+        Ok(self)
+    }
+
+    fn profiling(&self) -> Result<&dyn Profiling> {
+        Ok(self)
+    }
+
+    /// The confinement is of the whole browser, so it is not laid on one that someone else runs.
+    fn file_confinement(&self) -> Result<&dyn FileConfinement> {
+        if self.host.process().is_none() {
+            return Err(Error::File("file: addresses open only in a browser that Troupe has started itself.".into()));
+        }
+        Ok(self)
+    }
+
+    fn page_tool_calling(&self) -> Result<&dyn PageToolCalling> {
         Ok(self)
     }
 

@@ -131,6 +131,7 @@ pub fn committed(target: &Target, event: FrameNavigated) {
     journal.write_tab(&frame.tab, |tab| {
         if !frame.is_top() {
             tab.leaving.remove(&frame.id);
+            tab.page_tools.retain(|tool| tool.frame != frame.id);
         } else if let Some(url) = document.unreachable_url {
             // The commit takes the reason from the document's request, if that is known.
             tab.commit(url, &document.loader_id);

@@ -45,6 +45,14 @@ impl Session {
         async { reply.await.map(drop) }
     }
 
+    pub fn query_raw<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<T>> + use<T> {
+        self.rpc.send(self.id.as_ref(), method, params)
+    }
+
     /// Sends a command and ignores its reply.
     pub fn post(&self, command: impl Command) {
         drop(self.execute(command));

@@ -12,8 +12,10 @@ use super::attach::HiddenTabs;
 use super::borrowed::Borrowers;
 use super::screencast::FrameEvent;
 use super::session::{Session, SessionId};
+use super::tap::Taps;
 use super::tenant::Tenant;
 use super::{events, intercept, network};
+use crate::address::OpenFolders;
 use crate::engine::World;
 use crate::engine::rpc::Event;
 use crate::error::{Error, Result};
@@ -74,6 +76,9 @@ pub struct Targets {
     pub borrowers: Borrowers,
     /// Where to send the pictures of each tab that has a screencast.
     pub screencasts: HashMap<SessionId, UnboundedSender<FrameEvent>>,
+    pub taps: Taps,
+    /// Once this is set, no `file:` address outside these folders is loaded.
+    pub open_folders: Option<OpenFolders>,
     script_contexts: HashMap<(FrameId, World), ScriptContext>,
 }
 
@@ -87,6 +92,8 @@ impl Targets {
             hidden_tabs: HiddenTabs::default(),
             borrowers: Borrowers::default(),
             screencasts: HashMap::new(),
+            taps: Taps::default(),
+            open_folders: None,
             script_contexts: HashMap::new(),
         }
     }
@@ -129,9 +136,11 @@ impl Targets {
         self.targets.clear();
         self.shared_workers.clear();
         self.script_contexts.clear();
+        self.taps = Taps::default();
     }
 
     pub fn handle_event(&mut self, event: &Event) -> Result<()> {
+        self.taps.offer(event)?;
         match event.method {
             "Target.attachedToTarget" => self.attach(event.params()?, event.session),
             "Target.targetCreated" => self.claim_if_popup(event.params()?),
@@ -144,6 +153,7 @@ impl Targets {
             "Runtime.executionContextsCleared" => self.forget_script_contexts(event.session),
             "Browser.downloadWillBegin" => self.begin_download(event.params()?),
             "Browser.downloadProgress" => self.follow_download(event.params()?),
+            "Fetch.requestPaused" if event.session.is_none() => self.judge_file_request(event.params()?),
             "Fetch.requestPaused" => {
                 let tenant = event.session.and_then(|session| self.tenant_of(session));
                 intercept::answer(&self.browser, tenant, event)?;

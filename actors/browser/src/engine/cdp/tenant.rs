@@ -130,6 +130,9 @@ impl Tenant {
         let persona = &self.settings.persona;
         session.post(page::EnableParams::default());
         session.post(log::EnableParams::default());
+        if self.settings.aids.page_tools {
+            session.post_raw("WebMCP.enable", json!({}));
+        }
 
         add_init_script(session, call_of(&AGENT), Some(AGENT_WORLD));
         add_init_script(session, call_of(&PROBE), None);

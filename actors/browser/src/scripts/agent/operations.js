@@ -5,11 +5,13 @@ import { aim } from './aim.js';
 import { aimThrough } from './aim.js';
 import { awaitChange } from './brief-operations.js';
 import { awaitFiles } from './uploads.js';
+import { awaitLoad } from './vitals.js';
 import { awaitPersonSteps } from './person-steps.js';
 import { begin } from './settle.js';
 import { beginScript } from './brief-operations.js';
 import { beginUpload } from './uploads.js';
 import { boxOf } from './metrics.js';
+import { boxesThrough } from './usable.js';
 import { cancelChooser } from './uploads.js';
 import { cellState } from './cells.js';
 import { checkField } from './brief-operations.js';
@@ -56,8 +58,10 @@ import { isDraggable } from './drag.js';
 import { isReaderOnly } from './reveal.js';
 import { isUntouched } from './settle.js';
 import { landed } from './aim.js';
+import { layoutOf } from './styles.js';
 import { leadsOn } from './next-control.js';
 import { listState } from './lookup.js';
+import { listeningAncestors } from './styles.js';
 import { locate } from './locate.js';
 import { locatorOf } from './locators.js';
 import { markNext } from './next-control.js';
@@ -68,6 +72,7 @@ import { moveScriptedDrag } from './drag.js';
 import { nextFrame } from './settle.js';
 import { nextRevealer } from './reveal.js';
 import { noteBeforeTyping } from './dismiss.js';
+import { obstacleTo } from './obstacles.js';
 import { offerPaste } from './clipboard.js';
 import { openRecords } from './records.js';
 import { openSearchOfList } from './list-search.js';
@@ -81,6 +86,7 @@ import { planSlider } from './sliders.js';
 import { pointAt } from './aim.js';
 import { prepareField } from './fields.js';
 import { presented } from './metrics.js';
+import { propertyFacts } from './styles.js';
 import { read } from './read.js';
 import { readField } from './field-values.js';
 import { readProperty } from './strict.js';
@@ -101,15 +107,18 @@ import { selectedLabels } from './options.js';
 import { settle } from './settle.js';
 import { showDrop } from './drop-point.js';
 import { shows } from './shown.js';
+import { sidewaysOverflow } from './overflow.js';
 import { similar } from './locate.js';
 import { splitAtPhrase } from './selecting.js';
 import { startScriptedDrag } from './drag.js';
 import { storageItems } from './items.js';
 import { trackEnds } from './sliders.js';
 import { unlistedEffects } from './settle.js';
+import { usableBoxes } from './usable.js';
 import { valuesOf } from './field-values.js';
 import { virtualLists } from './list-search.js';
 import { visibleFrames } from './locate.js';
+import { vitals } from './vitals.js';
 import { wasStoppedAtFrame } from './aim.js';
 import { watchDrag } from './drag.js';
 import { wayToDismiss } from './dismiss.js';
@@ -122,11 +131,13 @@ export const OPERATIONS = {
   aimThrough,
   awaitChange,
   awaitFiles,
+  awaitLoad,
   awaitPersonSteps,
   begin,
   beginScript,
   beginUpload,
   boxOf,
+  boxesThrough,
   cancelChooser,
   cellState,
   checkField,
@@ -173,8 +184,10 @@ export const OPERATIONS = {
   isReaderOnly,
   isUntouched,
   landed,
+  layoutOf,
   leadsOn,
   listState,
+  listeningAncestors,
   locate,
   locatorOf,
   markNext,
@@ -185,6 +198,7 @@ export const OPERATIONS = {
   nextFrame,
   nextRevealer,
   noteBeforeTyping,
+  obstacleTo,
   offerPaste,
   openRecords,
   openSearchOfList,
@@ -198,6 +212,7 @@ export const OPERATIONS = {
   pointAt,
   prepareField,
   presented,
+  propertyFacts,
   read,
   readField,
   readProperty,
@@ -218,15 +233,18 @@ export const OPERATIONS = {
   settle,
   showDrop,
   shows,
+  sidewaysOverflow,
   similar,
   splitAtPhrase,
   startScriptedDrag,
   storageItems,
   trackEnds,
   unlistedEffects,
+  usableBoxes,
   valuesOf,
   virtualLists,
   visibleFrames,
+  vitals,
   wasStoppedAtFrame,
   watchDrag,
   wayToDismiss,
