@@ -21,7 +21,7 @@ export default [
   { files: ['actors/**/*.js', 'src/**/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['tests/**/*.js', 'bench/**/*.js', 'deploy/**/*.{js,cjs}'], languageOptions: { globals: globals.node } },
   {
-    files: ['tests/pages/*.js', 'tests/apps/gallery/**/*.{js,jsx}'],
+    files: ['tests/pages/*.js', 'tests/apps/gallery/**/*.{js,jsx}', 'tests/apps/vite/src/*.{js,jsx}'],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
   {

@@ -22,7 +22,7 @@ Runs the tasks whose names hold any of the words, or all of them.
   --peer            use Playwright MCP instead of Troupe
   --replay          save each task as a flow, and replay it with other values in a second installation
   --serve           only start the applications, to try them by hand`;
-const APPLICATIONS = ['gitea', 'mediawiki', 'wordpress', 'jupyter', 'streamlit', 'gallery'];
+const APPLICATIONS = ['gitea', 'mediawiki', 'wordpress', 'jupyter', 'streamlit', 'gallery', 'vite'];
 /** WordPress's editor, for one, asks its makers' site for pictures. */
 const ONLY_LOOPBACK = ['--allowed-origins', 'http://127.0.0.1:*'];
 const TRANSCRIPTS = join(import.meta.dirname, '../../.tools/apps/transcripts');
@@ -53,7 +53,7 @@ function printRow(verdict, { calls, wasted, bytes, ms }, name) {
 
 /** Each task has a server and a browser of its own. */
 async function withServer(command, application, work) {
-  const server = new Server([...command, ...ONLY_LOOPBACK]);
+  const server = new Server([...command, ...ONLY_LOOPBACK, ...(application.flags ?? [])]);
   try {
     return await work(await server.stdioClient(), { ...application, workspace: server.home });
   } finally {
@@ -135,7 +135,10 @@ async function runAll() {
   mkdirSync(TRANSCRIPTS, { recursive: true });
   console.log(`      ${['calls', 'wasted', 'KB', 's'].map((title) => title.padStart(8)).join('')}`);
   for (const name of APPLICATIONS) {
-    const { tasks } = await import(`./tasks/${name}.js`);
+    const { tasks, needsDebuggingTools } = await import(`./tasks/${name}.js`);
+    // Those tools are Troupe's own, need Chromium, and are no steps of a flow.
+    if (needsDebuggingTools && (options.peer || options.replay || (options.browser ?? 'chromium') !== 'chromium'))
+      continue;
     const named = Object.entries(tasks).map(([title, task]) => [`${name}: ${title}`, task]);
     if (name === 'gitea' && !options.peer && !options.replay) named.push(['gitea: sign in with secrets', signIn]);
     const chosen = named.filter(([title]) => !words.length || words.some((word) => title.includes(word)));
