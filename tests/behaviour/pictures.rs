@@ -53,9 +53,11 @@ fn play(page: &Client, video: &[u8]) -> Value {
             await until('loadeddata');
             const pen = new OffscreenCanvas(1, 1).getContext('2d', {{ willReadFrequently: true }});
             const colours = [];
-            for (let step = 0; step <= 20; step++) {{
-                video.currentTime = 0.001 + (video.duration - 0.1) * step / 20;
+            // A picture may be drawn one seek late, so the end is sought more than once.
+            for (let step = 0; step <= 23; step++) {{
+                video.currentTime = 0.001 + (video.duration - 0.1) * Math.min(step / 20, 1);
                 await until('seeked');
+                await new Promise(requestAnimationFrame);
                 pen.drawImage(video, 4, 4, 1, 1, 0, 0, 1, 1);
                 const colour = [...pen.getImageData(0, 0, 1, 1).data].slice(0, 3).map((part) => +(part > 128)).join('');
                 if (colour !== colours.at(-1)) colours.push(colour);

@@ -10,7 +10,7 @@ use super::webm::{Chapter, EncodedFrame};
 use crate::model::{Point, ScreencastFrame};
 
 /// This allows for what the file holds about each frame, besides its bytes.
-const BYTES_AROUND_FRAME: usize = 120;
+const BYTES_AROUND_FRAME: usize = 160;
 const BYTES_AROUND_CHAPTER: usize = 80;
 
 /// One frame to draw. `video.js` has the same type.

@@ -43,7 +43,7 @@ pub(super) fn pack(size: Size, frames: &[EncodedFrame], chapters: &[Chapter], du
         parts.push(chapter_list(chapters));
     }
     // The index precedes the clusters, and its size does not depend on the positions in it.
-    let clusters = clusters_of(frames);
+    let clusters = clusters_of(frames, duration_ms);
     let first_position = parts.iter().map(Vec::len).sum::<usize>() + index(&clusters, 0).len();
     parts.push(index(&clusters, first_position));
     parts.extend(clusters.into_iter().map(|cluster| cluster.bytes));
@@ -108,27 +108,40 @@ struct Cluster {
 }
 
 /// Each key frame begins a cluster, so that a player can seek to it.
-fn clusters_of(frames: &[EncodedFrame]) -> Vec<Cluster> {
+fn clusters_of(frames: &[EncodedFrame], end_ms: u64) -> Vec<Cluster> {
     const CLUSTER: u32 = 0x1F43_B675;
     const TIME: u32 = 0xE7;
-    const BLOCK: u32 = 0xA3;
-    const ONE_BYTE_TRACK: u8 = 0x80 | TRACK as u8;
-    const KEY_FLAG: u8 = 0x80;
     let mut clusters = Vec::new();
-    let mut rest = frames;
-    while let Some((first, later)) = rest.split_first() {
+    let mut start = 0;
+    while let Some(first) = frames.get(start) {
         let fits = |frame: &&EncodedFrame| !frame.is_key && frame.ms - first.ms < LONGEST_CLUSTER_MS;
-        let (own, others) = rest.split_at(1 + later.iter().take_while(fits).count());
+        let end = start + 1 + frames[start + 1..].iter().take_while(fits).count();
         let mut children = vec![number(TIME, first.ms)];
-        for frame in own {
-            let [high, low] = ((frame.ms - first.ms) as u16).to_be_bytes();
-            let head = [ONE_BYTE_TRACK, high, low, if frame.is_key { KEY_FLAG } else { 0 }];
-            children.push(element(BLOCK, &[&head, frame.bytes.as_slice()].concat()));
-        }
+        children.extend((start..end).map(|index| block_group(frames, index, first.ms, end_ms)));
         clusters.push(Cluster { ms: first.ms, starts_with_key: first.is_key, bytes: parent(CLUSTER, &children) });
-        rest = others;
+        start = end;
     }
     clusters
+}
+
+/// Each frame states its duration. Frames come at no fixed rate, and a player that had to guess would seek wrongly.
+fn block_group(frames: &[EncodedFrame], index: usize, cluster_ms: u64, end_ms: u64) -> Vec<u8> {
+    const GROUP: u32 = 0xA0;
+    const BLOCK: u32 = 0xA1;
+    const DURATION: u32 = 0x9B;
+    const REFERENCE: u32 = 0xFB;
+    const ONE_BYTE_TRACK: u8 = 0x80 | TRACK as u8;
+    const NO_FLAGS: u8 = 0;
+    let frame = &frames[index];
+    let [high, low] = ((frame.ms - cluster_ms) as u16).to_be_bytes();
+    let block = element(BLOCK, &[&[ONE_BYTE_TRACK, high, low, NO_FLAGS], frame.bytes.as_slice()].concat());
+    let next_ms = frames.get(index + 1).map_or(end_ms, |next| next.ms);
+    let mut children = vec![block, number(DURATION, next_ms - frame.ms)];
+    // A frame that refers to no other is a key frame.
+    if let Some(previous) = frames[..index].last().filter(|_| !frame.is_key) {
+        children.push(element(REFERENCE, &(previous.ms as i64 - frame.ms as i64).to_be_bytes()));
+    }
+    parent(GROUP, &children)
 }
 
 /// `position` is that of the first cluster, from the start of the segment's content.
