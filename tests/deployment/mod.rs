@@ -13,6 +13,7 @@ mod proxy;
 mod ssh;
 mod systemd;
 mod tokens;
+mod tutorial;
 
 use serde::Deserialize;
 
