@@ -147,7 +147,10 @@ impl Flow {
     pub fn new(logged: Vec<LoggedStep>, named: Values, secrets: &[&str], renderer: &Renderer) -> Result<Self, String> {
         check_names(&named)?;
         let mut flow = Self { version: VERSION, parameters: BTreeMap::new(), steps: Vec::new() };
-        let is_secret = |text: &str| renderer.arguments(&text.into()) != Value::from(text).to_string();
+        let is_secret = |text: &str| {
+            let unmasked = Value::from(text).to_string();
+            renderer.arguments(&text.into()) != unmasked
+        };
         for (name, value) in &named.0 {
             let holds_password = is_secret(value) || PASSWORD_IN_ADDRESS.is_match(value);
             flow.parameters.insert(name.clone(), if holds_password { None } else { Some(value.clone()) });

@@ -38,7 +38,9 @@ impl Hosting {
 /// The connections to people's browsers, by their folders. Each lasts as long as the server, because the person is
 /// asked about every new one. Only the engine knows their type.
 #[derive(Clone, Debug, Default)]
-pub struct SharedConnections(pub(crate) Arc<Mutex<HashMap<Option<PathBuf>, Box<dyn Any + Send>>>>);
+pub struct SharedConnections(pub(crate) Arc<Mutex<ConnectionsByFolder>>);
+
+type ConnectionsByFolder = HashMap<Option<PathBuf>, Box<dyn Any + Send>>;
 
 /// The browser processes that sessions share. A process ends with its last session.
 #[derive(Clone, Debug, Default)]
