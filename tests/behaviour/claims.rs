@@ -113,6 +113,8 @@ fn a_misspelt_argument_of_a_step_is_reported(page: &Page) {
 fn a_click_that_the_browsers_own_prompt_swallows_is_no_success(page: &Page) {
     page.call("browser_navigate", json!({ "url": site::cross_site(&site::page("<button id=other onclick=\"out.append('Landed')\">Other</button>
             <button id=key onclick='navigator.credentials.get({ publicKey: { challenge: new Uint8Array(16) } })'>Passkey</button>")) }));
+    // The prompt is let through, as it is in a browser with a window.
+    page.value("performance.dispatchEvent(new CustomEvent('troupe:allow-passkeys'))");
     page.click("#key");
     eventually("the prompt takes a click", || {
         let reply = page.attempt("browser_click", json!({ "target": "#other" }));

@@ -29,6 +29,7 @@ fn a_menu_is_given_once_and_its_refs_go_on_working(page: &Page) {
 
     assert_has!(page.click(&ref_of(&first, "Section 9")), "Delete all", "Section 4");
     assert_has!(page.fail("browser_click", json!({ "target": ref_of(&first, "Tools") })), "not on the page");
+    assert_lacks!(page.call("browser_reload", json!({})), "as before");
 }
 
 fn a_run_of_like_controls_is_one_line_that_names_their_refs(page: &Page) {

@@ -76,7 +76,7 @@ fn a_download_is_reported_and_read_back_byte_for_byte(page: &Page) {
         "<a href=/report.bin>Report</a><a download=made.txt id=made>Made</a>\
             <input type=file id=file><script>made.href = URL.createObjectURL(new Blob(['by script']))</script>",
     );
-    let uri = capture(&page.click("text=Report"), r#"Downloaded "report.bin" \(100000 bytes\): (blob://\S+)"#);
+    let uri = capture(&page.click("text=Report"), r#"Downloaded "report.bin" \(100000 bytes\): \S+ and (blob://\S+)"#);
     assert_eq!(page.resource(&uri), site::report());
     assert_eq!(page.resource(&capture(&page.click("text=Made"), r"(blob://\S+)")), b"by script");
     page.call("browser_file_upload", json!({ "target": "#file", "files": [{ "uri": uri }] }));

@@ -161,7 +161,7 @@ fn a_secret_is_typed_by_its_name_and_shown_nowhere() {
     assert_lacks!(client.type_in("input", "PIN"), "SENTINEL");
     client.click("button");
     assert_has!(client.call("browser_handle_dialog", json!({ "accept": true, "promptText": "PIN" })), "14");
-    let broken = Troupe::new().file("secrets", "KEY=\"first\nsecond\"").flags(&["--secrets", "secrets"]);
+    let broken = Troupe::new().file("secrets", "KEY=\"first\nsecond").flags(&["--secrets", "secrets"]);
     assert_has!(finish(&mut broken.command()).1, "line 1 of --secrets");
 }
 

@@ -39,6 +39,9 @@ pub(super) async fn snapshot(page: &mut Page<'_>, request: TakeSnapshot) -> Resu
         Some(target) => snapshot_of_element(page, target, options).await?,
         None => page.across_documents(async |page| page.snapshot(options.clone()).await).await?,
     };
+    if request.whole {
+        page.forget_landmarks();
+    }
     if request.whole
         && let Some(rest) = snapshot.rest.take()
     {

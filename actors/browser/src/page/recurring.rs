@@ -6,8 +6,8 @@ use crate::model::TabId;
 use crate::snapshot::{Landmarks, Node, Succession, fold_landmarks};
 
 operations! {
-    /// Gives each element the ref that its like had. It changes nothing, and says so, if one of those refs is in use.
-    inheritRefs: InheritRefs { successions: Vec<Succession> } -> bool;
+    /// Gives the elements of each landmark the refs that their likes had, and says for which landmarks it did.
+    inheritRefs: InheritRefs { landmarks: Vec<Vec<Succession>> } -> Vec<bool>;
 }
 
 /// The landmarks of the last page that the client was shown, and where that was.
@@ -20,17 +20,25 @@ pub(super) struct ShownLandmarks {
 impl Page<'_> {
     /// Gives each recurring landmark in `nodes` its earlier refs, and returns the nodes with those landmarks folded.
     pub(super) async fn fold_recurring(&mut self, url: &str, nodes: &mut [Node], is_whole_page: bool) -> Vec<Node> {
-        let is_same_site = |shown: &&ShownLandmarks| shown.tab == self.tab() && shown.origin == origin_of(url);
+        let origin = origin_of(url);
+        let is_same_site =
+            |shown: &&ShownLandmarks| shown.tab == self.tab() && origin.is_some() && shown.origin == origin;
         let Some(shown) = self.state.shown_landmarks.as_ref().filter(is_same_site) else { return nodes.to_vec() };
-        let recurrences = shown.landmarks.recurring_in(nodes, is_whole_page);
-        let successions: Vec<_> = recurrences.iter().flat_map(|each| each.successions.iter().copied()).collect();
-        if successions.is_empty()
-            || !matches!(self.script.call(&self.top(), InheritRefs { successions }).await, Ok(true))
-        {
+        let mut recurrences = shown.landmarks.recurring_in(nodes, is_whole_page);
+        if recurrences.is_empty() {
             return nodes.to_vec();
         }
+        let landmarks = recurrences.iter().map(|recurrence| recurrence.successions.clone()).collect();
+        let mut inherited =
+            self.script.call(&self.top(), InheritRefs { landmarks }).await.unwrap_or_default().into_iter();
+        recurrences.retain(|_| inherited.next() == Some(true));
         recurrences.iter().for_each(|recurrence| recurrence.renumber(nodes));
         fold_landmarks(nodes, &recurrences)
+    }
+
+    /// For a snapshot that goes to a file or a query, which the client has not read.
+    pub fn forget_landmarks(&mut self) {
+        self.state.shown_landmarks = None;
     }
 
     /// Records the landmarks that are sure to fit in the reply. `saved` is how many bytes folding has taken off it.

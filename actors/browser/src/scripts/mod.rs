@@ -107,6 +107,7 @@ const AGENT_MODULES: &[&str] = modules![
     "agent/strict",
     "agent/neighbours",
     "agent/renames",
+    "agent/succession",
     "agent/recognize",
     "agent/person-steps",
     "agent/highlight",

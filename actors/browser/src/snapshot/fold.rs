@@ -19,11 +19,12 @@ const SHOWN_OF_RUN: usize = 3;
 pub(crate) struct Landmarks(Vec<Vec<Node>>);
 
 /// An element of the new page, and the ref that the client holds for its like on the last one.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, serde::Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Succession {
     pub element: u64,
     pub held: u64,
+    pub name: String,
 }
 
 /// A landmark of the new page that the client has seen before.
@@ -113,7 +114,9 @@ fn compare(held: &[Node], nodes: &[Node], range: Range<usize>) -> Option<Recurre
             new.reference?;
             differing.push(index);
         }
-        successions.extend(new.reference.zip(old.reference).map(|(element, held)| Succession { element, held }));
+        if let (Some(element), Some(held)) = (new.reference, old.reference) {
+            successions.push(Succession { element, held, name: new.name.clone() });
+        }
     }
     let differing_size: usize = differing.iter().map(|&index| nodes[index].size()).sum();
     let is_much_the_same = differing_size * SHARE_THAT_MAY_DIFFER <= size_of(landmark);

@@ -49,7 +49,7 @@ import { hideHighlights } from './highlight.js';
 import { highlight } from './highlight.js';
 import { holdsValue } from './choices.js';
 import { ignoresChoice } from './lookup.js';
-import { inheritRefs } from './refs.js';
+import { inheritRefs } from './succession.js';
 import { innerScrollers } from './metrics.js';
 import { insertText } from './character-boxes.js';
 import { inspect } from './field-values.js';

@@ -91,23 +91,13 @@ export function attached(number) {
 }
 
 /**
- * Gives each element the ref that the client holds for its like on the last page.
- * @param {{ successions: { element: number, held: number }[] }} request
- * @returns {boolean} False, with nothing changed, if an element has gone or one of those refs names another here.
+ * Has a ref name this element from now on, in place of any other.
+ * @param {number} number
+ * @param {Element} element
  */
-export function inheritRefs({ successions }) {
-  const heirs = successions.map(({ element }) => elementOf(element));
-  const isFree = (/** @type {{ held: number }} */ { held }, /** @type {number} */ index) => {
-    const holder = elementOf(held);
-    return heirs[index] && (!holder || holder === heirs[index] || !dom(holder).isConnected);
-  };
-  if (!successions.every(isFree)) return false;
-  successions.forEach(({ held }, index) => {
-    const heir = /** @type {Element} */ (heirs[index]);
-    const holder = elementOf(held);
-    if (holder) refsByElement.delete(holder);
-    refsByElement.set(heir, held);
-    elementsByRef.set(held, new WeakRef(heir));
-  });
-  return true;
+export function passRef(number, element) {
+  const holder = elementOf(number);
+  if (holder) refsByElement.delete(holder);
+  refsByElement.set(element, number);
+  elementsByRef.set(number, new WeakRef(element));
 }

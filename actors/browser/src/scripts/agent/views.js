@@ -96,7 +96,7 @@ export function openView(options) {
     url: location.href,
     partial,
     anchored: !!anchor,
-    hasMain: !!batch.view && !walk.covered && !!mainContent(),
+    hasMain: !!batch.view && !walk.covered && !!mainLandmark(),
     passing,
   };
 }
@@ -151,7 +151,7 @@ export function continueView({ view, index, chars }) {
  */
 function* wholePage(walk, mainFirst) {
   const openModal = modal();
-  const first = openModal ?? (mainFirst ? mainContent() : undefined);
+  const first = openModal ?? (mainFirst ? mainLandmark() : undefined);
   if (first) {
     yield* walk.nodes(first);
     const { filter } = walk;
@@ -165,7 +165,7 @@ function* wholePage(walk, mainFirst) {
   yield* walk.nodes(doc.documentElement);
 }
 
-function mainContent() {
+function mainLandmark() {
   return [...doc.querySelectorAll('main,[role=main]')].find(isVisible);
 }
 
