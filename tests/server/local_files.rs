@@ -48,12 +48,26 @@ fn no_address_script_frame_or_redirect_leads_outside() {
     for path in ["outside/secret.txt", "work/link/secret.txt", "work/../outside/", "work/..%2Foutside%2Fsecret.txt"] {
         assert_has!(client.fail("browser_navigate", address(&troupe, path)), "outside the workspace");
     }
+    let too_long = format!("work{}link/secret.txt", "/".repeat(4200));
+    assert_has!(client.fail("browser_navigate", address(&troupe, &too_long)), "outside the workspace");
     let opened = client.call("browser_navigate", address(&troupe, "work/index.html"));
     assert_has!(opened, "secret.js it is outside the workspace");
     assert_lacks!(opened + &client.snapshot(), CANARY);
 
     let redirected = client.attempt("browser_navigate", address(&troupe, "work/redirect.html")).text;
     assert_lacks!(redirected + &client.attempt("browser_snapshot", json!({})).text, CANARY);
+}
+
+#[test]
+fn a_forged_stack_quotes_no_file_and_fetches_no_address() {
+    let troupe = project_with("<body>").file("work/.env", CANARY);
+    let client = troupe.stdio().0;
+    client.call("browser_navigate", address(&troupe, "work/index.html"));
+    for place in [format!("file://{}", troupe.path("work/.env").display()), site::url("/home?forged-stack")] {
+        client.value(&format!("console.error('No\\n    at f ({place}:1:1)')"));
+    }
+    assert_lacks!(client.call("browser_console_messages", json!({})), CANARY);
+    assert_eq!(site::hits("forged-stack"), 0);
 }
 
 /// The full browser loads a tab that a middle click opens before that tab can be set up.

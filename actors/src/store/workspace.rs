@@ -70,9 +70,13 @@ impl Workspace {
         let home = std::env::home_dir().and_then(|home| canonicalize(home).ok());
         let is_too_wide =
             |folder: &Path| folder.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(folder));
-        let all = [&self.root].into_iter().chain(&self.other_roots).chain(&self.output);
-        let folders: Vec<PathBuf> = all.filter(|folder| !is_too_wide(folder)).cloned().collect();
-        if folders.is_empty() { None } else { Some(OpenFolders(folders)) }
+        let roots = [&self.root].into_iter().chain(&self.other_roots);
+        let mut folders: Vec<PathBuf> = roots.filter(|folder| !is_too_wide(folder)).cloned().collect();
+        if folders.is_empty() {
+            return None;
+        }
+        folders.extend(self.output.clone().filter(|folder| !is_too_wide(folder)));
+        Some(OpenFolders(folders))
     }
 
     /// Resolves a client's path against `base`, and fails unless it leads into the workspace or the output folder.

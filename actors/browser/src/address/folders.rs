@@ -1,5 +1,6 @@
 //! The folders whose files a browser may open.
 
+use std::io::{self, ErrorKind};
 use std::path::{Component, PathBuf};
 
 use troupe_platform::{canonicalize, is_on_another_machine};
@@ -22,13 +23,15 @@ impl OpenFolders {
     /// Returns the real path of as much of the address as exists.
     fn real_path(&self, address: &str) -> Option<PathBuf> {
         let url = Url::parse(address).ok().filter(|url| url.scheme() == "file" && url.host().is_none())?;
-        let path = url.to_file_path().ok()?;
+        // The browser takes a run of slashes for one. The system may find such a path too long to look at.
+        let path: PathBuf = url.to_file_path().ok()?.components().collect();
         // An escaped slash can hide a `..` from the parser of addresses.
         let goes_up = path.components().any(|part| part == Component::ParentDir);
         if goes_up || is_on_another_machine(&path, self.0.first()?) {
             return None;
         }
-        let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
+        let is_missing = |error: io::Error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+        let existing = path.ancestors().find(|ancestor| !ancestor.symlink_metadata().is_err_and(is_missing))?;
         canonicalize(existing).ok()
     }
 }

@@ -9,7 +9,9 @@ const MOST_ADDRESS_BYTES: usize = 32 << 10;
 
 /// Returns what follows `at` in a line such as `    at pay (http://shop.test/app.js:3:14)`.
 fn call_in(line: &str) -> Option<&str> {
-    line.strip_prefix("    at ")
+    let ends_in_place =
+        |call: &&str| call.ends_with([')', '>']) || call.trim_end_matches(char::is_numeric).ends_with(':');
+    line.strip_prefix("    at ").filter(ends_in_place)
 }
 
 fn place_of(call: &str) -> Option<CodePlace> {
@@ -54,5 +56,6 @@ mod tests {
             ConsoleMessage::stack_in(text).into_iter().map(|at| (at.url, at.line, at.column)).collect();
         assert_eq!(places, [("http://a.test:81/(shop)/a.js?v=1".into(), 2, 13), ("http://a.test/b.js".into(), 0, 0)]);
         assert_eq!(ConsoleMessage::without_stack(text), "Error: no\nand more");
+        assert_eq!(ConsoleMessage::without_stack("Steps:\n    at noon, pay"), "Steps:\n    at noon, pay");
     }
 }

@@ -53,7 +53,9 @@ impl Loader<'_> {
         if file.is_document {
             return;
         }
-        if file.text.is_none() {
+        // A page can write any address into a stack, so only one that the tab has loaded is asked for again.
+        let was_loaded = request.as_ref().is_some_and(|request| request.method == "GET" && request.failure.is_none());
+        if file.text.is_none() && (was_loaded || is_evaluated(url) || url.starts_with("data:")) {
             file.text = self.text_at(url).await;
         }
         let in_header = request.as_ref().and_then(|request| request.response_header("sourcemap"));
@@ -121,8 +123,11 @@ impl Loader<'_> {
         Some(bytes)
     }
 
-    /// The store gives out only files of the workspace.
+    /// Only a file that could open as a page is read.
     async fn read_file(&self, url: &Url) -> Option<Vec<u8>> {
+        if !self.settings.opens_files && !self.files.open_folders().await.ok()?.contain(url.as_str()) {
+            return None;
+        }
         let source = FileSource::Path(url.to_file_path().ok()?);
         let path = self.files.provide(&source, self.browser.engine.folder()).await.ok()?;
         if tokio::fs::metadata(&path).await.ok()?.len() > LARGEST_FILE as u64 {

@@ -1,7 +1,33 @@
 //! One source map.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use sourcemap::DecodedMap;
 use url::Url;
+
+const MOST_COPIED_BYTES: usize = 8 << 20;
+
+/// The decoder copies a map's root once for each of its sources, so a small map could fill the server's memory.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Outline {
+    source_root: Option<String>,
+    sources: Option<Vec<IgnoredAny>>,
+    sections: Option<Vec<Section>>,
+}
+
+#[derive(Deserialize)]
+struct Section {
+    map: Option<Outline>,
+}
+
+impl Outline {
+    fn copied_bytes(&self) -> usize {
+        let own = self.source_root.as_ref().map_or(0, String::len) * self.sources.as_ref().map_or(0, Vec::len);
+        let nested = self.sections.iter().flatten().filter_map(|section| section.map.as_ref());
+        own + nested.map(Self::copied_bytes).sum::<usize>()
+    }
+}
 
 pub(super) struct Map {
     decoded: DecodedMap,
@@ -23,6 +49,12 @@ pub(super) struct Original<'a> {
 
 impl Map {
     pub fn parse(json: &[u8], base: String) -> Option<Self> {
+        // A map may begin with a line that keeps it from running as a script.
+        let start = json.iter().position(|&byte| byte == b'{')?;
+        let json = &json[start..];
+        if serde_json::from_slice::<Outline>(json).ok()?.copied_bytes() > MOST_COPIED_BYTES {
+            return None;
+        }
         Some(Self { decoded: sourcemap::decode_slice(json).ok()?, base, size: json.len() })
     }
 
@@ -57,4 +89,21 @@ pub(super) fn address_in(script: &str) -> Option<&str> {
     // With any of these, the words stand in a string of a program that itself writes such comments.
     let is_comment = !address.is_empty() && !address.contains(['"', '\'', '`', ' ']);
     is_comment.then_some(address)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_map_that_would_swell_is_not_read() {
+        let with_root = |root: String| {
+            let map = json!({ "version": 3, "sourceRoot": root, "sources": vec!["a"; 3000], "mappings": "" });
+            Map::parse(format!(")]}}'\n{map}").as_bytes(), String::new())
+        };
+        assert!(with_root("src".into()).is_some());
+        assert!(with_root("x".repeat(100_000)).is_none());
+    }
 }
