@@ -67,11 +67,20 @@ fn request_part(request: &Request, body: Option<BodyContent>, redaction: &Redact
         "bodySize": if matches!(request.method.as_str(), "GET" | "HEAD") { 0 } else { -1 },
     });
     if let Some(body) = body {
-        let mut data = content(body, request.request_header("content-type"), redaction);
+        let mut data = content(with_text_parts_only(body, request), request.request_header("content-type"), redaction);
         part["bodySize"] = data.as_object_mut().and_then(|data| data.shift_remove("size")).into();
         part["postData"] = data;
     }
     part
+}
+
+/// A form with a binary file is read as text, which spoils the file. In base 64, its passwords could not be masked.
+fn with_text_parts_only(body: BodyContent, request: &Request) -> BodyContent {
+    let is_form = request.request_header("content-type").is_some_and(|kind| kind.starts_with("multipart/"));
+    match body {
+        BodyContent::Bytes(bytes) if is_form => BodyContent::Text(String::from_utf8_lossy(&bytes).into_owned()),
+        other => other,
+    }
 }
 
 fn response_part(request: &Request, body: Option<BodyContent>, redaction: &Redaction) -> Value {

@@ -87,30 +87,39 @@ impl Redaction {
         redacted
     }
 
-    /// A trace gets passed around, so its addresses always lose their credentials. The JSON around them stays whole.
+    /// A trace gets passed around, so its addresses and headers always lose their credentials. The JSON around them stays whole.
     pub fn performance_trace(&self, json: String) -> String {
         static ADDRESS: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#"https?://[^"\\]+"#).expect("the pattern is valid"));
-        ADDRESS.replace_all(&self.text(json), |found: &Captures| mask_credentials(&found[0])).into_owned()
+        static HEADER: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"("name":"([^"\\]+)","value":)"(?:[^"\\]|\\.)*""#).expect("the pattern is valid")
+        });
+        let mask_header = |found: &Captures| {
+            if is_credential_header(&found[2]) { format!("{}\"{MASK}\"", &found[1]) } else { found[0].to_owned() }
+        };
+        let json = self.text(json);
+        let json = HEADER.replace_all(&json, mask_header);
+        ADDRESS.replace_all(&json, |found: &Captures| mask_credentials(&found[0])).into_owned()
     }
 
     /// In JSON and in a form, the fields that are named as credentials are masked.
     pub fn body(&self, text: String, mime_type: &str) -> String {
-        let text = self.text(text);
-        if self.keeps_credentials {
-            return text;
-        }
-        if mime_type.starts_with("application/x-www-form-urlencoded") {
-            return mask_credentials(&format!("?{text}"))[1..].to_owned();
-        }
-        if mime_type.starts_with("multipart/form-data") {
-            return mask_parts(&text);
-        }
-        let Ok(original) = serde_json::from_str::<Value>(&text) else { return text };
-        let mut masked = original.clone();
-        mask_fields(&mut masked);
-        if masked == original { text } else { masked.to_string() }
+        // The fields go first, since a mask in place of a number would make the JSON unreadable.
+        self.text(if self.keeps_credentials { text } else { mask_body(text, mime_type) })
     }
+}
+
+fn mask_body(text: String, mime_type: &str) -> String {
+    if mime_type.starts_with("application/x-www-form-urlencoded") {
+        return mask_credentials(&format!("?{text}"))[1..].to_owned();
+    }
+    if mime_type.starts_with("multipart/form-data") {
+        return mask_parts(&text);
+    }
+    let Ok(original) = serde_json::from_str::<Value>(&text) else { return text };
+    let mut masked = original.clone();
+    mask_fields(&mut masked);
+    if masked == original { text } else { masked.to_string() }
 }
 
 fn mask_fields(json: &mut Value) {
@@ -119,7 +128,9 @@ fn mask_fields(json: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(mask_fields),
         Value::Object(fields) => {
             for (name, field) in fields {
-                if field.is_string() && names_a_credential(name) {
+                // A number of three digits under such a name is a status, as in `"code": 404`.
+                let could_be_secret = field.is_string() || field.as_u64().is_some_and(|number| number > 999);
+                if could_be_secret && names_a_credential(name) {
                     *field = MASK.into();
                 } else {
                     mask_fields(field);
@@ -140,4 +151,25 @@ fn mask_parts(form: &str) -> String {
     };
     let parts = form.split(BOUNDARY_START).map(|part| mask_part(part).unwrap_or_else(|| part.into()));
     parts.collect::<Vec<_>>().join(BOUNDARY_START)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_spelling_of_a_credential_is_left() {
+        let passwords = Passwords::default();
+        passwords.add("1234567");
+        let redaction = Redaction::of_credentials(passwords, std::iter::empty());
+        let json = r#"{"user":1234567,"access_token":"leak","code":987654,"status_code":404}"#;
+        assert_eq!(
+            redaction.body(json.into(), "application/json").replace(MASK, "*"),
+            r#"{"user":*,"access_token":"*","code":"*","status_code":404}"#
+        );
+        let form =
+            redaction.body("user%5Bapi_token%5D=leak&user[key]=leak".into(), "application/x-www-form-urlencoded");
+        let trace = redaction.performance_trace(r#"[{"name":"x-auth-token","value":"le\"ak leak"}]"#.into());
+        assert!(!(form + &trace).contains("leak"));
+    }
 }

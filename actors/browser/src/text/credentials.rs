@@ -34,7 +34,7 @@ const SECRET_ENDINGS: &[&str] = &[
 
 /// Whether a parameter, a header or a field of this name is likely to hold a credential.
 pub(crate) fn names_a_credential(name: &str) -> bool {
-    let name = name.to_lowercase().replace(['_', '-', '.'], "");
+    let name = name.to_lowercase().replace("%5d", "").replace(['_', '-', '.', ']'], "");
     SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
@@ -42,7 +42,7 @@ pub(crate) fn names_a_credential(name: &str) -> bool {
 pub fn mask_credentials(text: &str) -> String {
     static USER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^/?#\s]+@").expect("the pattern is valid"));
     static PARAMETER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"([?&#;])([\w.-]+)=[^&#?\s"'<>]+"#).expect("the pattern is valid"));
+        LazyLock::new(|| Regex::new(r#"([?&#;])([\w.%\[\]-]+)=[^&#?\s"'<>]+"#).expect("the pattern is valid"));
     let mask_parameter = |found: &Captures| {
         if names_a_credential(&found[2]) { format!("{}{}={MASK}", &found[1], &found[2]) } else { found[0].to_owned() }
     };
