@@ -162,12 +162,16 @@ impl Process {
         ProcessTree::take().descendants(self.id)
     }
 
-    /// The processes below the server whose command line passes the test.
+    /// The processes below the server whose command line passes the test, the oldest first.
     pub fn running(&self, wanted: impl Fn(&str) -> bool) -> Vec<u32> {
-        self.descendants()
-            .into_iter()
-            .filter(|process| wanted(&fs::read_to_string(format!("/proc/{process}/cmdline")).unwrap_or_default()))
-            .collect()
+        let read = |process: &u32, file| fs::read_to_string(format!("/proc/{process}/{file}")).unwrap_or_default();
+        let start_time = |process: &u32| -> Option<u64> {
+            read(process, "stat").rsplit(") ").next()?.split(' ').nth(19)?.parse().ok()
+        };
+        let mut processes = self.descendants();
+        processes.retain(|process| wanted(&read(process, "cmdline")));
+        processes.sort_by_cached_key(|process| (start_time(process), *process));
+        processes
     }
 
     /// Chromium's main processes.
