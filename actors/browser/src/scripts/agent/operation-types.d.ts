@@ -52,7 +52,7 @@ export interface Operations {
   highlight: (request: { target: number; style: string | null; }) => Reply<any>;
   holdsValue: (request: { target: number; value: string; }) => Reply<boolean>;
   ignoresChoice: (request: { target: number; label: string; }) => Reply<boolean>;
-  inheritRefs: (request: { successions: Array<{ element: number; held: number; }>; }) => Reply<boolean>;
+  inheritRefs: (request: { landmarks: Array<Array<{ element: number; held: number; name: string; }>>; }) => Reply<Array<boolean>>;
   innerScrollers: (request: { target: number | null; }) => Reply<Array<{ role: string; name: string; ref: number; within?: string | null | undefined; }>>;
   insertText: (request: { target: number; text: string; boxIndex: number | null; }) => Reply<any>;
   inspect: (request: { target: number; }) => Reply<{ control: { role: string; name: string; ref: number; within?: string | null | undefined; }; picks: boolean; typable: boolean; checked?: boolean | null | undefined; }>;
@@ -96,7 +96,7 @@ export interface Operations {
   readRecords: (request: { ms: number; most: number; }) => Reply<{ columns: Array<{ id: string; name: string; }>; rows: Array<{ cells: Array<[number, string]>; isFooter: boolean; }>; isDone: boolean; }>;
   readSegments: (request: { target: number; text: string; }) => Reply<{ entered: boolean; shown: string; }>;
   readThumb: (request: { target: number; scale: "number" | "figure" | "label"; }) => Reply<{ position?: number | null | undefined; shown: string; }>;
-  recognize: (request: { description: { role: string; name?: string; within?: string | null; keys?: Array<string>; under?: string | null; near?: string | null; section?: string | null; testId?: string | null; field?: string | null; exact?: boolean; hidden?: boolean; password?: boolean; wasOn?: boolean | null; }; testIdAttribute: string; }) => Reply<{ found?: { role: string; name: string; ref: number; within?: string | null | undefined; } | null | undefined; isRenamed?: boolean; hasMoved?: boolean; isSwitched?: boolean; doubtful?: Array<{ role: string; name: string; ref: number; within?: string | null | undefined; }>; }>;
+  recognize: (request: { description: { role: string; name?: string; within?: string | null; keys?: Array<string>; under?: string | null; holds?: string | null; near?: string | null; section?: string | null; testId?: string | null; field?: string | null; exact?: boolean; hidden?: boolean; password?: boolean; wasOn?: boolean | null; }; testIdAttribute: string; }) => Reply<{ found?: { role: string; name: string; ref: number; within?: string | null | undefined; } | null | undefined; isRenamed?: boolean; hasMoved?: boolean; isSwitched?: boolean; doubtful?: Array<{ role: string; name: string; ref: number; within?: string | null | undefined; }>; }>;
   sawKey: (request: { }) => Reply<boolean>;
   scrollPercent: (request: { }) => Reply<number | null | undefined>;
   scrollRegion: (request: { target: number | null; direction: "up" | "down" | "left" | "right" | "top" | "bottom"; pages: number; }) => Reply<{ region?: { role: string; name: string; ref: number; within?: string | null | undefined; } | null | undefined; movement: "moved" | "none" | "byWheel" | "impossible"; }>;
