@@ -32,7 +32,7 @@ async function enrol(agent, url) {
   const [seed] = /\b[A-Z2-7]{32,}\b/.exec(await agent.page());
   // Gitea takes each code once, and also takes the next one early. So the current one is left for signing in.
   await agent.type('textbox "', codesOf(seed)[3], { submit: true });
-  await agent.see('has been enrolled');
+  await agent.see('successfully enrolled');
   return seed;
 }
 

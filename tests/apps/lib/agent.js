@@ -42,12 +42,25 @@ export class Agent {
   #learn(tool, text) {
     const isPage = tool !== 'read' && WHOLE_PAGE.test(text);
     const mayHaveChanged = !this.reportsChanges && !/^(type|fill_form)$/.test(tool);
-    if (isPage || mayHaveChanged) this.#replies = [];
+    const recalled = text.split('\n').flatMap((line) => (line.includes('[as before') ? this.#linesUnder(line) : []));
+    if (isPage || mayHaveChanged) this.#replies = [recalled];
     const [present, removed = ''] = text.split(/^Removed:$/m);
-    const outdated = new Set((present + removed).match(/\[ref=\w+\]/g));
+    const outdated = new Set((present + removed).replace(/.*\[as before.*/g, '').match(/\[ref=\w+\]/g));
     const isCurrent = (line) => !outdated.has(`[ref=${refIn(line)}]`);
     this.#replies = [present.split('\n'), ...this.#replies.map((lines) => lines.filter(isCurrent))];
     this.#cursor = /^More: .*cursor="(\w+)"/m.exec(text)?.[1];
+  }
+
+  /** A landmark's line and those that earlier replies showed below it. */
+  #linesUnder(landmark) {
+    const depthOf = (line) => line.search(/\S/);
+    for (const lines of this.#replies) {
+      const start = lines.findIndex((line) => refIn(line) === refIn(landmark) && !line.includes('[as before'));
+      if (start < 0) continue;
+      const end = lines.findIndex((line, index) => index > start && depthOf(line) <= depthOf(lines[start]));
+      return lines.slice(start, end < 0 ? undefined : end);
+    }
+    return [];
   }
 
   /** What follows the words, in the newest reply that has them. With `after`, the first such place after those words. */

@@ -13,7 +13,7 @@ export const tasks = {
       ['slider "Nights"', '9'],
     );
     await agent.click('button "Choose date');
-    await agent.click(/(gridcell|clickable) "19"/);
+    await agent.click('"19"');
     await agent.click('button "Book"');
     await agent.click('button "Confirm"');
   }),
