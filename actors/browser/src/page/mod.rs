@@ -53,7 +53,7 @@ pub(crate) use self::settle::{Begin, NextFrame, Paint};
 pub(crate) use self::state::{BrowserState, Unfinished, stop_runaway_script, stop_scripts};
 pub use self::view::{Heading, PageChanges, PageView, Snapshot, SnapshotRest, Title};
 use crate::engine::input::{Input, Key};
-use crate::engine::{Engine, Surface};
+use crate::engine::{Engine, Surface, World};
 use crate::error::{Error, NavigationFailure, Result};
 use crate::files::FileStore;
 use crate::handle::BrowserHandle;
@@ -175,12 +175,18 @@ impl<'a> Page<'a> {
     /// A finger releases the key after the form's submission has begun. Released sooner, it makes a page that watches
     /// for unsaved changes take the form for edited again, and ask whether to leave.
     async fn hold_enter<'e>(&self, surface: &Surface, events: &'e [Input]) -> &'e [Input] {
-        const LONGEST_HOLD: Duration = Duration::from_millis(50);
+        const LONGEST_HOLD: Duration = Duration::from_millis(200);
+        const NEXT_TASK: &str = "new Promise((resolve) => setTimeout(resolve, 0, ''))";
         let is_enter = matches!(events, [Input::KeyDown(key), Input::KeyUp(_)] if *key == Key::named("Enter"));
         if !is_enter || !self.engine().has(Ability::RoutedInput) {
             return events;
         }
-        let _ = tokio::time::timeout(LONGEST_HOLD, self.engine().input(surface, &events[..1])).await;
+        let hold = async {
+            self.engine().input(surface, &events[..1]).await?;
+            // The submission is a task of its own, which further input would overtake.
+            self.engine().evaluate(&surface.frame, World::Agent, NEXT_TASK).await
+        };
+        let _ = tokio::time::timeout(LONGEST_HOLD, hold).await;
         &events[1..]
     }
 
