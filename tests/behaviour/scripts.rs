@@ -41,11 +41,11 @@ fn scripts_give_what_playwright_gives(page: &Page) {
     compare_with_playwright(page, |_| true);
 }
 
-/// WebKit's driver tells nothing of requests or of the console.
+/// WebKit's driver tells nothing of requests or of the console, and takes two quick clicks for a double click.
 #[test]
 #[ignore = "scripts/test runs this, unless it is given --quick"]
 fn scripts_give_what_playwright_gives_in_webkit() {
-    compare_with_playwright(&Page::on("webkit"), |name| !name.starts_with("network"));
+    compare_with_playwright(&Page::on("webkit"), |name| !name.starts_with("network") && name != "clicks");
 }
 
 fn a_failure_names_its_line_and_what_was_done(page: &Page) {
