@@ -40,7 +40,10 @@ function followStrictly(steps, root) {
     } else if (step.step === 'or') {
       found = inDocumentOrder([...new Set([...found, ...followStrictly(step.value, root)])]);
     } else if (step.step === 'role') {
-      found = [...new Set(scopes.flatMap((scope) => exposedWithRole(scope, step.value)))];
+      // Before `nth(3)`, the first four matches are enough.
+      const next = steps[index + 1];
+      const most = next?.step === 'nth' && next.value >= 0 ? next.value + 1 : Infinity;
+      found = [...new Set(scopes.flatMap((scope) => exposedWithRole(scope, step.value, most)))];
     } else {
       found = applyStepOrFault(step, scopes);
     }
@@ -59,24 +62,29 @@ function inDocumentOrder(elements) {
  * The elements with this role that a screen reader would meet.
  * @param {StrictScope} scope
  * @param {import('./selectors.js').RoleQuery} query
+ * @param {number} most
  */
-function exposedWithRole(scope, { role, name, states }) {
-  const matchesName = name ? textMatcher(name) : () => true;
-  return queryDeep(scope, '*').filter((element) => {
-    if (roleOf(element) !== role || !hasRoleStates(element, states)) return false;
-    return isExposed(element) && matchesName(nameOf(element, role));
-  });
+function exposedWithRole(scope, { role, name, states }, most) {
+  const matchesName = name ? textMatcher(name) : undefined;
+  const found = [];
+  for (const element of queryDeep(scope, '*')) {
+    if (found.length === most) break;
+    if (roleOf(element) !== role || !hasRoleStates(element, states) || !isExposed(element)) continue;
+    if (!matchesName || matchesName(nameOf(element, role))) found.push(element);
+  }
+  return found;
 }
 
 /** @param {Element} element */
 function isExposed(element) {
   // The options of a closed list have no box, and count all the same.
   const rendered = dom(element).closest('select') ?? element;
-  const hasNoBox = getComputedStyle(rendered).display === 'contents';
-  if (!hasNoBox && !dom(rendered).checkVisibility({ visibilityProperty: true })) return false;
-  const isMarkedHidden = (/** @type {Node} */ node) =>
-    node instanceof Element && dom(node).getAttribute('aria-hidden') === 'true';
-  return ![...lineage(element)].some(isMarkedHidden);
+  const isShown = dom(rendered).checkVisibility({ visibilityProperty: true });
+  if (!isShown && getComputedStyle(rendered).display !== 'contents') return false;
+  for (const node of lineage(element)) {
+    if (node instanceof Element && dom(node).getAttribute('aria-hidden') === 'true') return false;
+  }
+  return true;
 }
 
 /**
