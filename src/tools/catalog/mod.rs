@@ -64,11 +64,12 @@ impl Entry {
     /// Adds those of the tool's extras that are wanted to its schema.
     fn declare_extras(&mut self, is_wanted: impl Fn(Extra) -> bool) {
         let properties = &mut self.schema["properties"];
+        // A cursor is explained by the reply that gives it, and the default list has no room to spare.
         for &extra in self.extras.iter().filter(|&&extra| is_wanted(extra)) {
             match extra {
-                Extra::Cursor => properties["cursor"] = text("Continues a reply."),
+                Extra::Cursor => properties["cursor"] = json!({ "type": "string" }),
                 Extra::Filename => properties["filename"] = text("Saves it instead."),
-                Extra::Description(name) => properties[name] = text("For the user."),
+                Extra::Description(name) => properties[name] = json!({ "type": "string" }),
                 Extra::Query => Options::declare(properties),
                 Extra::Sessionless => {}
             }
@@ -191,12 +192,6 @@ impl Catalog {
         let mut schema = entry.schema.clone();
         if routable && let Some(session) = schema["properties"].get_mut("session") {
             session["x-mcp-header"] = "Session".into();
-        }
-        // These are taken for the sake of Playwright MCP's clients, and would only make the list longer.
-        for extra in entry.extras {
-            if let (Extra::Description(name), Some(properties)) = (extra, schema["properties"].as_object_mut()) {
-                properties.shift_remove(*name);
-            }
         }
         let schema = schema.as_object().cloned().unwrap_or_default();
 
