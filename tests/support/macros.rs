@@ -5,7 +5,7 @@
 /// The functions stand outside the macro, where rustfmt formats them. One that is not named here is unused code.
 ///
 /// A story has a browser of its own. One that needs no more than a tab of its own is listed after `in_a_new_tab:`.
-/// Those are the most, so `scripts/test --quick` runs them on Chromium alone.
+/// `scripts/test --quick` runs all of them on Chromium alone.
 macro_rules! on_each_engine {
     (in_a_new_tab: $($stories:tt)+) => { on_each_engine!(@ in_a_new_tab, $($stories)+); };
     (@ $run:ident, $($story:ident $(.only($($engine:ident),+))?),+ $(,)?) => {$(
@@ -22,10 +22,10 @@ macro_rules! engine_tests {
 }
 
 macro_rules! engine_test {
-    (in_a_new_tab, $story:ident, firefox) => { engine_test!(@ slow, $story, firefox); };
-    (in_a_new_tab, $story:ident, webkit) => { engine_test!(@ slow, $story, webkit); };
-    (@ slow, $story:ident, $engine:ident) => {
-        engine_test!(in_a_new_tab, $story, $engine, ignore = "scripts/test runs this, unless it is given --quick");
+    ($run:ident, $story:ident, firefox) => { engine_test!(@ slow, $run, $story, firefox); };
+    ($run:ident, $story:ident, webkit) => { engine_test!(@ slow, $run, $story, webkit); };
+    (@ slow, $run:ident, $story:ident, $engine:ident) => {
+        engine_test!($run, $story, $engine, ignore = "scripts/test runs this, unless it is given --quick");
     };
     ($run:ident, $story:ident, $engine:ident $(, $attribute:meta)?) => {
         #[test]
