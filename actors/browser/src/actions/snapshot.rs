@@ -39,12 +39,11 @@ pub(super) async fn snapshot(page: &mut Page<'_>, request: TakeSnapshot) -> Resu
         Some(target) => snapshot_of_element(page, target, options).await?,
         None => page.across_documents(async |page| page.snapshot(options.clone()).await).await?,
     };
-    if request.whole {
-        page.forget_landmarks();
+    if !request.whole {
+        return Ok(snapshot);
     }
-    if request.whole
-        && let Some(rest) = snapshot.rest.take()
-    {
+    page.forget_landmarks();
+    if let Some(rest) = snapshot.rest.take() {
         snapshot.nodes.extend(page.finish_snapshot(rest, LARGEST_RESULT).await?);
         check_result_size(size_of(&snapshot.nodes))?;
     }

@@ -6,9 +6,8 @@ use regex::{Captures, Regex, RegexBuilder};
 use serde_json::Value;
 
 use crate::journal::Request;
-use crate::text::{Passwords, mask_credentials, names_a_credential};
+use crate::text::{MASK, Passwords, mask_credentials, names_a_credential};
 
-const MASK: &str = "••••••";
 /// A shorter value, such as that of a cookie for the theme, would also match text that has nothing to do with it.
 const SHORTEST_TOKEN: usize = 12;
 const MOST_TOKENS: usize = 500;

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-const MASK: &str = "••••••";
+use super::MASK;
+
 /// How the name of a parameter that holds a credential ends, once it is in lower case and without separators.
 const SECRET_ENDINGS: &[&str] = &[
     "assertion",

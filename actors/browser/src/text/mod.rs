@@ -15,6 +15,8 @@ pub use self::passwords::{Passwords, Secrets};
 pub(crate) use self::secret::SecretValue;
 pub use self::secret::{Secret, SecretOrigin, SecretProblem, SecretSource};
 
+/// What stands in place of a password or a credential.
+pub(crate) const MASK: &str = "••••••";
 /// The most bytes that one result may hold.
 pub const LARGEST_RESULT: usize = 16 << 20;
 

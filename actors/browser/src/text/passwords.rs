@@ -8,10 +8,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use regex::Regex;
 
-use super::{PageText, Secret, SecretProblem, SecretValue};
+use super::{MASK, PageText, Secret, SecretProblem, SecretValue};
 use crate::sync::lock;
 
-const MASK: &str = "••••••";
 const MOST_KEPT: usize = 32;
 const MOST_BYTES_KEPT: usize = 1 << 20;
 const SHORTEST: usize = 4;
