@@ -70,18 +70,20 @@ pub fn coerce(arguments: Value, schema: &Value) -> Result<(Map<String, Value>, V
     }
 }
 
-/// Deserializes the arguments. An error is reworded from serde's terms into those of a tool's caller.
 pub fn decode<T: DeserializeOwned>(arguments: Map<String, Value>) -> Result<T, String> {
-    serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|error| {
-        let mut problem = error.inner().to_string();
-        problem = problem.replace("missing field", "missing argument");
-        problem = problem.replace("unknown variant", "unknown choice");
-        for number_type in ["f64", "usize", "u64", "u32"] {
-            problem = problem.replace(&format!("expected {number_type}"), "expected a number");
-        }
-        let is_top_level = error.path().iter().next().is_none();
-        if is_top_level { format!("{problem:.400}") } else { format!("{}: {problem:.400}", error.path()) }
-    })
+    serde_path_to_error::deserialize(Value::Object(arguments)).map_err(reword)
+}
+
+/// Turns an error from serde's terms into those of a tool's caller.
+fn reword(error: serde_path_to_error::Error<serde_json::Error>) -> String {
+    let mut problem = error.inner().to_string();
+    problem = problem.replace("missing field", "missing argument");
+    problem = problem.replace("unknown variant", "unknown choice");
+    for number_type in ["f64", "usize", "u64", "u32"] {
+        problem = problem.replace(&format!("expected {number_type}"), "expected a number");
+    }
+    let is_top_level = error.path().iter().next().is_none();
+    if is_top_level { format!("{problem:.400}") } else { format!("{}: {problem:.400}", error.path()) }
 }
 
 /// Removes case and separators, so that `full_page` matches `fullPage`.

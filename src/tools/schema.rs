@@ -1,18 +1,20 @@
 //! JSON Schemas plain enough for every model API: one type a field, and no references or unions.
 
-use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
 const KEPT: [&str; 7] = ["type", "description", "properties", "required", "items", "enum", "additionalProperties"];
 
 /// A type's doc comment and schema.
 pub fn of<T: JsonSchema>() -> (String, Value) {
-    let mut schema = SchemaSettings::draft2020_12()
-        .with(|settings| settings.inline_subschemas = true)
-        .into_generator()
-        .into_root_schema_for::<T>()
-        .to_value();
+    written_by(T::json_schema)
+}
+
+/// This is not generic, so that it is compiled once and not for each tool.
+fn written_by(write: fn(&mut SchemaGenerator) -> Schema) -> (String, Value) {
+    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let mut schema = write(&mut settings.into_generator()).to_value();
     simplify(&mut schema);
     let description = schema.as_object_mut().and_then(|fields| fields.shift_remove("description"));
     (description.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned(), schema)

@@ -1,5 +1,6 @@
 //! Sites, by which browsers keep a frame's storage apart from that of the same origin in a tab of its own.
 
+use structured_public_domains::registrable_domain;
 use url::{Host, Url};
 
 /// Whether two addresses have the same scheme and, by the public suffix list, the same registrable domain.
@@ -10,7 +11,7 @@ pub fn is_same_site(one: &str, other: &str) -> bool {
 fn site_of(address: &str) -> Option<(String, String)> {
     let url = Url::parse(address).ok()?;
     let domain = match url.host()? {
-        Host::Domain(name) => psl::domain_str(name).unwrap_or(name).to_owned(),
+        Host::Domain(name) => registrable_domain(name).unwrap_or_else(|| name.to_owned()),
         address => address.to_string(),
     };
     Some((url.scheme().to_owned(), domain))

@@ -40,7 +40,7 @@ struct PendingCall {
 struct Command<'a, P> {
     id: u64,
     method: &'a str,
-    params: P,
+    params: &'a P,
     #[serde(skip_serializing_if = "Option::is_none")]
     session_id: Option<&'a str>,
 }
@@ -88,24 +88,31 @@ impl Rpc {
         method: &str,
         params: P,
     ) -> impl Future<Output = Result<T>> + use<T, P> {
+        let session_id = session.map(|session| &**session);
+        let write = |id| serde_json::to_string(&Command { id, method, params: &params, session_id });
+        let replied = self.send_text(session, &write);
+        async move { json::decode(replied.await?.get()) }
+    }
+
+    /// `write` gives the command's text for an id. This is not generic, so it is compiled once and not for each command.
+    fn send_text(
+        &self,
+        session: Option<&Arc<str>>,
+        write: &dyn Fn(u64) -> serde_json::Result<String>,
+    ) -> impl Future<Output = Result<Box<RawValue>>> + use<> {
         let (reply, replied) = oneshot::channel();
         let mut calls = lock(&self.calls);
         calls.last_id += 1;
         let id = calls.last_id;
-        let command = Command { id, method, params, session_id: session.map(|session| &**session) };
-        let is_sent =
-            !calls.closed && serde_json::to_string(&command).is_ok_and(|text| self.outgoing.send(text).is_ok());
+        let is_sent = !calls.closed && write(id).is_ok_and(|text| self.outgoing.send(text).is_ok());
         if is_sent {
             if id.is_multiple_of(SWEEP_INTERVAL) {
                 calls.pending.retain(|_, call| !call.reply.is_closed());
             }
             calls.pending.insert(id, PendingCall { session: session.cloned(), reply });
         }
-        async move {
-            // The sender is dropped if the command could not be sent, and when the connection closes.
-            let Ok(result) = replied.await else { return Err(Error::Crashed) };
-            json::decode(result?.get())
-        }
+        // The sender is dropped if the command could not be sent, and when the connection closes.
+        async move { replied.await.unwrap_or(Err(Error::Crashed)) }
     }
 
     /// Takes one message from the browser. An event is applied before any later reply is delivered.

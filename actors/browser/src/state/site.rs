@@ -22,10 +22,8 @@ impl Site {
     pub fn parse(typed: &str) -> Option<Self> {
         let url = address::resolve(typed, "").ok()?;
         // A public suffix, such as co.uk, would take in the sites of strangers.
-        let is_public_suffix = url.domain().is_some_and(|domain| {
-            psl::suffix(domain.as_bytes())
-                .is_some_and(|suffix| suffix.is_known() && suffix.as_bytes() == domain.as_bytes())
-        });
+        let listed = url.domain().and_then(structured_public_domains::lookup);
+        let is_public_suffix = listed.is_some_and(|name| name.is_known() && name.registrable_domain().is_none());
         (url.has_host() && !is_public_suffix).then_some(Self(url))
     }
 
