@@ -76,8 +76,13 @@ fn text_for(dialog: &Dialog, answer: AnswerDialog, passwords: &Passwords) -> Res
         let password = fill_in(answer.password.unwrap_or_default())?;
         return Ok(Some(passwords.add_http_credentials(&username, &password)));
     }
-    Ok(match answer.text {
-        Some(text) => Some(fill_in(text)?),
+    prompt_answer(dialog, answer.text, passwords)
+}
+
+/// Returns the text with a secret's value in place of its name or, without a text, the prompt's default.
+pub(super) fn prompt_answer(dialog: &Dialog, text: Option<String>, passwords: &Passwords) -> Result<Option<String>> {
+    Ok(match text {
+        Some(text) => Some(passwords.fill_in(text, dialog.origin.as_deref())?),
         None if dialog.kind == "prompt" => Some(dialog.default_text.as_str().to_owned()),
         None => None,
     })

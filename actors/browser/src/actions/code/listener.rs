@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep_until};
 use super::events::{Reporter, Topic};
 use super::requests::Call;
 use super::{Ran, ScriptFailure};
+use crate::actions::dialog::prompt_answer;
 use crate::journal::State;
 use crate::json::{self, Outline};
 use crate::model::Dialog;
@@ -117,17 +118,10 @@ impl<'a> Listener<'a> {
     async fn answer_dialog(&mut self, accept: bool, text: Option<String>, by_default: bool) {
         let browser = self.reporter.browser.clone();
         let Some((tab, dialog)) = browser.journal.read(State::open_dialog) else { return };
-        let text = match text {
-            Some(text) => match self.passwords.fill_in(text, dialog.origin.as_deref()) {
-                Ok(text) => Some(text),
-                Err(_) => {
-                    self.log("The secret may not be given to this dialog, so the dialog was dismissed.".into());
-                    let _ = browser.answer_dialog(&tab, false, None).await;
-                    return;
-                }
-            },
-            None if dialog.kind == "prompt" => Some(dialog.default_text.as_str().to_owned()),
-            None => None,
+        let Ok(text) = prompt_answer(&dialog, text, &self.passwords) else {
+            self.log("The secret may not be given to this dialog, so the dialog was dismissed.".into());
+            let _ = browser.answer_dialog(&tab, false, None).await;
+            return;
         };
         if by_default && !accept && self.dismissed.len() < MOST_DISMISSALS_REPORTED {
             self.dismissed.push(dialog);
