@@ -137,9 +137,21 @@ impl Node {
     }
 
     fn write_line(&self, out: &mut dyn Write, purpose: Purpose) -> fmt::Result {
-        out.write_str(&self.role)?;
+        self.write_line_as(&self.role, out, purpose)
+    }
+
+    /// The node as a piece of a row, where it goes without saying that it is a cell.
+    fn piece_for(&self, purpose: Purpose) -> String {
+        let role = if self.role() == "gridcell" { "" } else { self.role() };
+        let mut piece = String::new();
+        let _ = self.write_line_as(role, &mut piece, purpose);
+        piece
+    }
+
+    fn write_line_as(&self, role: &str, out: &mut dyn Write, purpose: Purpose) -> fmt::Result {
+        out.write_str(role)?;
         // A list box that is marked as presentation has no role, so its line starts with its next part.
-        let mut separator = if self.role.is_empty() { "" } else { " " };
+        let mut separator = if role.is_empty() { "" } else { " " };
         let mut write_part = |part: &dyn Display| {
             out.write_str(separator)?;
             separator = " ";
@@ -208,8 +220,7 @@ fn cells_text(cells: &[Vec<Inline>], purpose: Purpose) -> String {
     let is_blank = |character: char| character.is_whitespace() || character == '\u{feff}';
     let piece_text = |piece: &Inline| match piece {
         Inline::Text(text) => text.replace('|', "\\|"),
-        // That a piece of a row is a cell goes without saying.
-        Inline::Node(node) => node.line_for(purpose).trim_start_matches("gridcell").trim_start().replace('|', "\\|"),
+        Inline::Node(node) => node.piece_for(purpose).replace('|', "\\|"),
     };
     let cell_text = |cell: &Vec<Inline>| cell.iter().map(piece_text).collect::<Vec<_>>().join(" ");
 
