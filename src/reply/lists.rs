@@ -61,7 +61,7 @@ impl Renderer {
         let reason = match end {
             RowsEnd::Complete => return text + ".",
             RowsEnd::LastPage if *pages == 1 => "No enabled control matches next, so that was the only page.".into(),
-            RowsEnd::LastPage => "The tab is on the last of them, where next is gone or disabled.".into(),
+            RowsEnd::LastPage => "The tab is on the last of them, where the next control is gone or disabled.".into(),
             RowsEnd::NothingNew => "Clicking next then brought no new rows.".into(),
             RowsEnd::Limit => "Stopped at the limit, before the end.".into(),
             RowsEnd::TooLarge => "Stopped before the end, since one result can hold no more.".into(),
