@@ -8,6 +8,7 @@ on_each_engine!(
     the_work_that_a_click_causes_is_waited_for,
     work_that_was_going_on_anyway_is_neither_waited_for_nor_listed,
     a_poll_that_a_click_starts_is_not_waited_for_to_its_end,
+    a_clock_is_not_waited_for_and_a_delay_that_looks_like_one_is,
     what_is_still_pending_is_said_and_can_be_waited_for,
     a_toast_that_has_passed_is_reported_once,
     failed_requests_and_errors_are_reported.only(chromium, firefox),
@@ -72,6 +73,19 @@ fn a_poll_that_a_click_starts_is_not_waited_for_to_its_end(page: &Page) {
             setInterval(() => {}, 10)\">Watch</button>",
     );
     assert_lacks!(page.click("text=Watch"), "pending");
+}
+
+fn a_clock_is_not_waited_for_and_a_delay_that_looks_like_one_is(page: &Page) {
+    // A reply that took the clock for the click's work would wait for two more ticks.
+    page.open(
+        "<button onclick='clock.update()'>Start</button><button onclick='order.save()'>Save</button><script>
+            const clock = { ticks: 0, update() { out.textContent = `Tick ${++this.ticks}`; setTimeout(() => this.update(), 1000) } };
+            const order = { save() { setTimeout(() => store.save(), 1000) } };
+            const store = { save() { out.textContent = 'Saved' } };
+        </script>",
+    );
+    assert_has!(page.click("text=Save"), "Saved");
+    assert_lacks!(page.click("text=Start"), "Tick 3");
 }
 
 fn what_is_still_pending_is_said_and_can_be_waited_for(page: &Page) {

@@ -20,7 +20,10 @@ const LONGEST_WAIT_MS = 1000;
 const FRAME_MS = 20;
 const SLOW_TICK_MS = 250;
 const FRAMES_BEFORE_LOOP = 3;
+/** A callback such as `() => this.update()`. A shorter name is likely to be a minifier's, which many functions share. */
+const WRAPPER = /^\(\)\s*=>\s*\{?\s*(?:this\.)?([\w$]{3,})\(\);?\s*\}?$/;
 const { includes: stringIncludes, split: stringSplit } = String.prototype;
+const { exec: regExpExec } = RegExp.prototype;
 
 /** @type {Scheduled} */
 const timers = withOwnMethods(new Map());
@@ -39,6 +42,15 @@ function containsText(text, part) {
 }
 
 /**
+ * Whether a function or a method of this name is running.
+ * @param {string} name
+ */
+function isOnStack(name) {
+  const { stack = '' } = new NativeError();
+  return containsText(stack, `at ${name} (`) || containsText(stack, `.${name} (`) || containsText(stack, `\n${name}@`);
+}
+
+/**
  * Whether a timeout belongs to a poll or a clock. Either the same delay keeps recurring along one chain of timers, or
  * the callback schedules itself. The longer the delay, the fewer repeats it takes to decide.
  * @param {Cause} cause
@@ -52,11 +64,13 @@ function isRepeating(cause, callback, delay) {
   if (earlierUses >= 2) return true;
 
   const source = invoke(nativeFunctionToString, callback, []);
+  // A clock often wraps its own method in the callback. With a shorter delay, that is more likely to be a second try.
+  const wrapped = delay === LONGEST_WAIT_MS ? invoke(regExpExec, WRAPPER, [source]) : null;
+  if (wrapped) return isOnStack(wrapped[1]);
+
   if (!containsText(source, `setTimeout(${callback.name},`)) return false;
   // A debounce schedules itself too. But other code schedules it first, and its second delay is only the time left.
-  const { stack = '' } = new NativeError();
-  const isOnStack = containsText(stack, `at ${callback.name} (`) || containsText(stack, `\n${callback.name}@`);
-  return earlierUses > 0 || (isOnStack && cause.delays === NO_DELAYS);
+  return earlierUses > 0 || (isOnStack(callback.name) && cause.delays === NO_DELAYS);
 }
 
 /**
