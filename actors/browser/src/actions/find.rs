@@ -4,12 +4,17 @@ use regex::Regex;
 
 use super::list_search::{scroll_to_match, virtual_lists};
 use crate::error::Result;
-use crate::page::{Coverage, Note, Page, Reader, ViewOptions};
+use crate::page::{Coverage, Note, Page, Reader, ViewOptions, operations};
 use crate::selector::Selector;
 use crate::snapshot::{Excerpt, Node, excerpts, size_of};
 use crate::text::LARGEST_RESULT;
 
 const MOST_UNSEARCHED_LISTED: usize = 3;
+
+operations! {
+    /// Says whether the document has a list that is long enough for the sieve.
+    hasLongList: HasLongList {} -> bool;
+}
 
 #[derive(Clone, Debug)]
 pub struct Find {
@@ -63,11 +68,30 @@ pub(super) async fn find(page: &mut Page<'_>, find: Find) -> Result<Found> {
     Ok(found)
 }
 
-async fn search_rendered(page: &mut Page<'_>, Find { pattern, literal, most }: &Find) -> Result<Found> {
-    let options = ViewOptions { quiet: true, ..ViewOptions::default() };
-    let read_all = async |page: &mut Page<'_>| {
-        Reader::read_start(&page.script, &page.top(), options.clone(), LARGEST_RESULT).await
-    };
+/// A page's nodes, and the indices of those that match.
+struct Searched {
+    nodes: Vec<Node>,
+    matches: Vec<usize>,
+}
+
+/// Tries the quick way first, in which very long lists pass through a sieve. agent/sieve.js explains that.
+async fn search_nodes(page: &mut Page<'_>, find: &Find) -> Result<Searched> {
+    let has_long_list = async |page: &mut Page<'_>| page.script.call(&page.top(), HasLongList {}).await;
+    if find.literal.is_some() && page.across_documents(has_long_list).await? {
+        let sifted = search_view(page, &find.pattern, find.literal.clone()).await?;
+        if !sifted.matches.is_empty() {
+            return Ok(sifted);
+        }
+    }
+    search_view(page, &find.pattern, None).await
+}
+
+async fn search_view(page: &mut Page<'_>, pattern: &Regex, sieve: Option<String>) -> Result<Searched> {
+    // One batch of a sifted view may pass over any number of rows.
+    let script = if sieve.is_some() { page.patient_script() } else { page.script.clone() };
+    let options = ViewOptions { quiet: true, sieve, ..ViewOptions::default() };
+    let read_all =
+        async |page: &mut Page<'_>| Reader::read_start(&script, &page.top(), options.clone(), LARGEST_RESULT).await;
     let nodes = page.across_documents(read_all).await?;
 
     let mut matches = Vec::new();
@@ -78,6 +102,12 @@ async fn search_rendered(page: &mut Page<'_>, Find { pattern, literal, most }: &
         // A long search lets the other sessions on this thread run.
         tokio::task::consume_budget().await;
     }
+    Ok(Searched { nodes, matches })
+}
+
+async fn search_rendered(page: &mut Page<'_>, find: &Find) -> Result<Found> {
+    let Find { pattern, literal, most } = find;
+    let Searched { nodes, mut matches } = search_nodes(page, find).await?;
     if matches.is_empty() {
         if let Some(nodes) = find_across_nodes(page, literal.as_deref()).await? {
             page.session.remember_refs(&nodes);

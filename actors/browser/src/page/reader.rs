@@ -42,6 +42,9 @@ pub(crate) struct ViewOptions {
     pub known: Option<String>,
     /// The view keeps to what can be seen without scrolling.
     pub in_view: bool,
+    /// Of a very long list, the view may leave out rows that lack these words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sieve: Option<String>,
     /// The view does not count as the client's look at the page.
     pub quiet: bool,
     pub urls: bool,

@@ -58,6 +58,7 @@ const AGENT_MODULES: &[&str] = modules![
     "agent/settle",
     "agent/scrolling",
     "agent/filters",
+    "agent/sieve",
     "agent/views",
     "agent/collections",
     "agent/collection-rows",
@@ -133,6 +134,7 @@ const STORAGE_MODULES: &[&str] = modules![
     "storage/encode",
     "storage/decode",
     "storage/databases",
+    "storage/web-storage",
     "storage/main"
 ];
 
@@ -217,6 +219,10 @@ pub fn storage(operation: &str, request: impl serde::Serialize) -> String {
     static STORAGE: LazyLock<String> = LazyLock::new(|| bundle(STORAGE_MODULES, "storage"));
     format!("({})()('{operation}', {})", *STORAGE, serde_json::to_string(&request).unwrap_or_default())
 }
+
+/// An expression that captures only localStorage and sessionStorage, and yields JSON.
+pub static WEB_STORAGE: LazyLock<String> =
+    LazyLock::new(|| format!("JSON.stringify(({})())", bundle(modules!["storage/web-storage"], "readWebStorage()")));
 
 /// An expression that does something for a person, and yields JSON.
 pub fn person(operation: &str, request: impl serde::Serialize) -> String {

@@ -125,6 +125,11 @@ export function queryDeep(scope, css) {
   return found;
 }
 
+/** The elements that the page marks as its main content, and shows. */
+export function mainLandmarks() {
+  return [...doc.querySelectorAll('main,[role=main]')].filter(isVisible);
+}
+
 /**
  * The innermost element at a point of the viewport.
  * @param {number} x

@@ -6,6 +6,7 @@ import { describeList } from './records.js';
 import { Fault, attached } from './refs.js';
 import { VERTICAL, awaitDrawing, moveScroller, pageScroller, scrollersIn, scrollport } from './scrolling.js';
 import { begin, endAction } from './settle.js';
+import { isLongList } from './sieve.js';
 import { Sweep } from './sweep.js';
 import { shownText, squeeze } from './text.js';
 import { doc, dom } from './unshadowed.js';
@@ -23,8 +24,10 @@ export function virtualLists() {
   if (!doc.documentElement) return [];
   const stating = queryDeep(document, '[aria-rowcount],[role=listbox],[role=list],[role=feed]');
   const lists = stating.filter((list) => statedRendering(list) && isVisible(dom(list).closest('canvas') ?? list));
+  // Measuring each part of thousands of rows would take longer than the search, and no virtual list lies in one.
+  const mayEnter = (/** @type {Element} */ parent) => parent === doc.body || !isLongList(parent);
   // The inner scrollers come first, since the space in one of them is also space in those around it.
-  for (const scroller of [...scrollersIn(doc.documentElement, VERTICAL)].reverse()) {
+  for (const scroller of [...scrollersIn(doc.documentElement, VERTICAL, mayEnter)].reverse()) {
     const found = virtualCollectionIn(scroller);
     if (!found) continue;
     const { root } = found.collection;

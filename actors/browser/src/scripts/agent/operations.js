@@ -44,6 +44,7 @@ import { focused } from './focus.js';
 import { giveFiles } from './uploads.js';
 import { giveFolder } from './uploads.js';
 import { gripThumb } from './sliders.js';
+import { hasLongList } from './sieve.js';
 import { hasServiceWorker } from './brief-operations.js';
 import { hideHighlights } from './highlight.js';
 import { highlight } from './highlight.js';
@@ -170,6 +171,7 @@ export const OPERATIONS = {
   giveFiles,
   giveFolder,
   gripThumb,
+  hasLongList,
   hasServiceWorker,
   hideHighlights,
   highlight,

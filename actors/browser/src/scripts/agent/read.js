@@ -1,7 +1,7 @@
 // Chooses what of a page is worth reading, and hands it over as blocks or markup.
 
 import { modal } from './covers.js';
-import { isVisible } from './dom.js';
+import { mainLandmarks } from './dom.js';
 import { inertCopy } from './extract.js';
 import { sectionContainer, sectionFilter } from './filters.js';
 import { MarkdownWriter } from './markdown.js';
@@ -56,7 +56,7 @@ export function read({ root: ref, format, links, everything, knownPdfs }) {
 
 /** The page's main landmark if it shows exactly one, and otherwise its body. */
 function mainContent() {
-  const mains = [...doc.querySelectorAll('main,[role=main]')].filter(isVisible);
+  const mains = mainLandmarks();
   if (mains.length === 1) return mains[0];
   return doc.body ?? doc.documentElement;
 }

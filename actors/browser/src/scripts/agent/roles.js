@@ -22,7 +22,7 @@ const OTHER_ROLES = setOfWords(
     'listitem log marquee math menu menubar meter none note paragraph progressbar radiogroup rowgroup separator status tablist tabpanel ' +
     'scrollbar term timer toolbar tree',
 );
-const KNOWN_ROLES = new Set([...CONTROLS, ...LANDMARKS, ...NAMED_BY_CONTENT, ...TABLES, ...OTHER_ROLES]);
+export const KNOWN_ROLES = new Set([...CONTROLS, ...LANDMARKS, ...NAMED_BY_CONTENT, ...TABLES, ...OTHER_ROLES]);
 const ROLE_SYNONYMS = new Map([
   ['presentation', 'none'],
   ['image', 'img'],

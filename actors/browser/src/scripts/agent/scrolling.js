@@ -126,12 +126,14 @@ export function sharedArea(first, second) {
  * Yields the element and its descendants that can be scrolled, the outer ones first.
  * @param {Element} element
  * @param {Axis} axis
+ * @param {(parent: Element) => boolean} [mayEnter]
  * @returns {Generator<Element>}
  */
-export function* scrollersIn(element, axis) {
+export function* scrollersIn(element, axis, mayEnter = () => true) {
   const queue = [element];
   for (const next of queue) {
     if (canScrollAlong(next, axis) && isVisible(next)) yield next;
+    if (!mayEnter(next)) continue;
     for (const child of childrenOf(next)) {
       if (child instanceof Element && dom(child).firstChild) queue.push(child);
     }

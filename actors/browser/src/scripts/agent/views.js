@@ -5,13 +5,14 @@
 import { mutated, watch } from './changes.js';
 import { modal } from './covers.js';
 import { bestName, describe } from './describe.js';
-import { encloses, isVisible } from './dom.js';
+import { encloses, isVisible, mainLandmarks } from './dom.js';
 import { inViewFilter, rangeFilter, sectionContainer, sectionFilter, viewportFilter } from './filters.js';
 import { createNode, estimatedSize, toWire } from './nodes.js';
 import { takePassingNotices } from './notices.js';
 import { Fault, attached, refOf } from './refs.js';
 import { HEADINGS, levelOf, roleOf } from './roles.js';
 import { endAction } from './settle.js';
+import { sieveFilter } from './sieve.js';
 import { clip, inert } from './text.js';
 import { doc, dom } from './unshadowed.js';
 import { Walk } from './walk.js';
@@ -25,6 +26,7 @@ import { Walk } from './walk.js';
  * @property {'before' | 'after' | null} [nearby] On a large page, keeps to what is near the viewport or has changed.
  * @property {string | null} [known] The document that the server has seen. `nearby` applies to no other.
  * @property {boolean} [inView] Keeps to what can be seen without scrolling.
+ * @property {string | null} [sieve] Of a very long list, the view may leave out rows that lack these words.
  * @property {boolean} [quiet] Does not count as the client's look at the page.
  * @property {boolean} [urls]
  * @property {boolean} [boxes]
@@ -65,6 +67,7 @@ export function openView(options) {
 
   const walk = new Walk(options, () => 'show');
   if (partial && options.nearby) walk.filter = viewportFilter(options.nearby);
+  if (options.sieve) walk.filter = sieveFilter(options.sieve);
   if (options.inView) walk.filter = inViewFilter(root);
   let scope = root ?? doc.documentElement;
   if (root && roleOf(root) === 'heading') {
@@ -96,7 +99,7 @@ export function openView(options) {
     url: location.href,
     partial,
     anchored: !!anchor,
-    hasMain: !!batch.view && !walk.covered && !!mainLandmark(),
+    hasMain: !!batch.view && !walk.covered && mainLandmarks().length > 0,
     passing,
   };
 }
@@ -151,7 +154,7 @@ export function continueView({ view, index, chars }) {
  */
 function* wholePage(walk, mainFirst) {
   const openModal = modal();
-  const first = openModal ?? (mainFirst ? mainLandmark() : undefined);
+  const first = openModal ?? (mainFirst ? mainLandmarks()[0] : undefined);
   if (first) {
     yield* walk.nodes(first);
     const { filter } = walk;
@@ -163,10 +166,6 @@ function* wholePage(walk, mainFirst) {
     walk.covered = true;
   }
   yield* walk.nodes(doc.documentElement);
-}
-
-function mainLandmark() {
-  return [...doc.querySelectorAll('main,[role=main]')].find(isVisible);
 }
 
 function pageElementCount() {
@@ -182,7 +181,7 @@ function anchorTarget() {
 
 /** The headings of the main content, from which the model can jump to a section. */
 export function outline() {
-  const main = doc.querySelector('main,[role=main]');
+  const [main] = mainLandmarks();
   return [...doc.querySelectorAll(HEADINGS)]
     .slice(0, MOST_HEADINGS)
     .filter((heading) => (!main || encloses(main, heading)) && isVisible(heading))
