@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::json;
 use tokio::time::timeout;
 
 use super::saved::{Opaque, OriginState, StorageItem};
@@ -100,7 +99,10 @@ async fn read_once(
     scope: Scope,
     limit: Duration,
 ) -> Option<Storage> {
-    let script = scripts::storage("capture", json!({ "databases": scope == Scope::WithDatabases }));
+    let script = match scope {
+        Scope::WebStorage => scripts::WEB_STORAGE.clone(),
+        Scope::WithDatabases => scripts::storage("capture", ()),
+    };
     let evaluation = match via {
         Via::Frame(frame) => browser.engine.evaluate(frame, World::Agent, &script),
         Via::HiddenTab => browser.engine.evaluate_at(origin, &script),

@@ -1,29 +1,15 @@
 // Reads and writes an origin's localStorage and IndexedDB, and a tab's sessionStorage.
 
 import { readDatabases, writeDatabase } from './databases.js';
+import { readWebStorage } from './web-storage.js';
 
-/** @typedef {{ name: string, value: string }} Item */
+/** @typedef {import('./web-storage.js').Item} Item */
 /** @typedef {import('./databases.js').Database} Database */
 
-/**
- * @param {Storage} storage
- * @returns {Item[]}
- */
-function itemsOf(storage) {
-  const names = Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? '');
-  return names.sort().map((name) => ({ name, value: storage.getItem(name) ?? '' }));
-}
-
-/** @param {{ databases: boolean }} request */
-async function capture({ databases }) {
-  const state = {
-    origin: location.origin,
-    localStorage: itemsOf(localStorage),
-    sessionStorage: itemsOf(sessionStorage),
-  };
-  if (!databases) return state;
-  const { databases: saved, incomplete } = await readDatabases();
-  return { ...state, indexedDB: saved.length ? saved : undefined, incomplete };
+async function capture() {
+  const webStorage = readWebStorage();
+  const { databases, incomplete } = await readDatabases();
+  return { ...webStorage, indexedDB: databases.length ? databases : undefined, incomplete };
 }
 
 /**
@@ -47,6 +33,6 @@ async function restore(saved) {
  * @param {any} request
  */
 export async function storage(operation, request) {
-  const result = operation === 'capture' ? await capture(request) : await restore(request);
+  const result = operation === 'capture' ? await capture() : await restore(request);
   return JSON.stringify(result);
 }
