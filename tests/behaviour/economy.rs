@@ -4,6 +4,10 @@ use crate::support::*;
 
 on_each_engine!(in_a_new_tab:
     a_menu_is_given_once_and_its_refs_go_on_working,
+    a_menu_bar_is_given_once,
+    a_menu_that_closes_is_one_line,
+    a_button_is_one_line_and_a_chip_keeps_its_cross,
+    a_search_of_a_very_long_list_misses_nothing,
     a_run_of_like_controls_is_one_line_that_names_their_refs,
     the_main_content_of_a_long_page_comes_first,
     a_grids_cell_is_its_words_and_its_ref,
@@ -30,6 +34,52 @@ fn a_menu_is_given_once_and_its_refs_go_on_working(page: &Page) {
     assert_has!(page.click(&ref_of(&first, "Section 9")), "Delete all", "Section 4");
     assert_has!(page.fail("browser_click", json!({ "target": ref_of(&first, "Tools") })), "not on the page");
     assert_lacks!(page.call("browser_reload", json!({})), "as before");
+}
+
+fn a_menu_bar_is_given_once(page: &Page) {
+    let button = |name| format!("<button onclick='out.append(`{name} on ${{location.search}}`)'>{name}</button>");
+    let buttons = ["Bold", "Italic", "Quote", "Code", "Table"].map(button).concat();
+    let first = page.open(&format!("<div role=menubar>{buttons}</div><a href=?2>Next</a>"));
+    assert_has!(page.click("text=Next"), "menubar [as before]");
+    assert_has!(page.click(&ref_of(&first, "Quote")), "Quote on ?2");
+}
+
+fn a_menu_that_closes_is_one_line(page: &Page) {
+    let items = ["Cut", "Copy", "Paste"].map(|name| format!("<div role=menuitem>{name}</div>")).concat();
+    let opened = page.open(&format!(
+        "<p>{}</p><div role=menu aria-label=Edit onclick='this.remove()'>{items}</div>",
+        "The rest of the page stays. ".repeat(9)
+    ));
+    let menu = ref_of(&opened, "menu \"Edit\"");
+    assert_has!(page.click("text=Paste"), &format!("Removed:\n- menu \"Edit\" [ref={menu}]\n- and 3 more"));
+}
+
+fn a_button_is_one_line_and_a_chip_keeps_its_cross(page: &Page) {
+    let opened = page.open(
+        "<span style='cursor: pointer' title=Upload><button aria-label=Upload><i></i>\
+            <span class=content onclick='out.append(`Uploading`)'><svg width=20 height=20></svg></span><i></i></button></span>
+        <span role=button>5 <svg class=cross width=40 height=9 onclick='out.append(`Dropped`)'></svg></span>",
+    );
+    assert_eq!(opened.matches("[ref=").count(), 3, "{opened}");
+    assert_has!(page.click(&ref_of(&opened, "button \"Upload\"")), "Uploading");
+    assert_has!(page.click(&ref_of(&opened, "clickable")), "Dropped");
+}
+
+fn a_search_of_a_very_long_list_misses_nothing(page: &Page) {
+    page.open(
+        "<style>.late::after { content: ' overdue' }</style><p>Orders of Marten, by link</p><table id=orders></table><script>
+            const extras = { 400: '<b>Mar</b>&shy;ten', 600: '<img alt=Marten width=9 height=9>', 800: '<input>', 900: '<i class=late></i>' };
+            const row = (_, n) => `<tr><td>${n}<td><a href=#${n}>Order ${n}</a><td>${extras[n] ?? ''}`;
+            orders.innerHTML = '<tr><th>Id<th>Order<th>Boat' + Array.from({ length: 1100 }, row).join('');
+            orders.querySelector('input').value = 'Marten';
+        </script>",
+    );
+    let find = |text| page.call("browser_find", json!({ "text": text, "maxResults": 5 }));
+    assert_has!(find("order 1099"), "1 match", "row: 1099 | link \"Order 1099\" [ref=");
+    assert_has!(find("marten"), "4 matches", "row: 400 ", "row: 600 ", "row: 800 ");
+    assert_has!(find("overdue"), "row: 900 ");
+    assert_has!(find("link"), "1101");
+    assert_has!(find("link \"Order 1"), "211");
 }
 
 fn a_run_of_like_controls_is_one_line_that_names_their_refs(page: &Page) {

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::fold::subtree;
 use super::{Changes, Content, Node, fold_runs, size_of};
 
 /// A brief list shows all its nodes up to this many, and otherwise `SAMPLE` of them.
 const MOST_REMOVED: usize = 10;
 const MOST_RESTLESS: usize = 3;
 const SAMPLE: usize = 5;
+const PANEL_ROLES: [&str; 6] = ["alertdialog", "dialog", "listbox", "menu", "tabpanel", "toolbar"];
 const LONGEST_FILLED_GAP: usize = 3;
 /// About what a list's title takes in a reply.
 const TITLE_SIZE: usize = 9;
@@ -39,6 +41,27 @@ impl BriefList {
         Self { nodes: pick(indices[..count].iter().copied(), nodes), omitted: indices.len() - count }
     }
 
+    /// A popup or a panel that has gone is named, and what it held is only counted.
+    fn of_removed(indices: &[usize], old: &[Node]) -> Self {
+        let is_panel = |node: &Node| PANEL_ROLES.contains(&node.role()) && node.reference.is_some();
+        let mut listed = Vec::new();
+        let mut panel = 0..0;
+        for &index in indices {
+            if panel.contains(&index) {
+                continue;
+            }
+            listed.push(index);
+            if is_panel(&old[index]) {
+                panel = subtree(old, index);
+            }
+        }
+        let mut nodes = Self::new(&listed, old, MOST_REMOVED).nodes;
+        for node in nodes.iter_mut().filter(|node| is_panel(node) && node.content == Content::Children) {
+            node.content = Content::Empty;
+        }
+        Self { omitted: indices.len() - nodes.len(), nodes }
+    }
+
     fn size(&self) -> usize {
         self.nodes.iter().map(|node| node.size().min(Self::LONGEST_LINE)).sum()
     }
@@ -50,7 +73,7 @@ impl ChangedNodes {
             changed: pick(changes.changed.iter().copied(), new),
             added: fold_runs(pick(changes.added.iter().copied(), new)),
             reordered: pick_with_gaps(&changes.reordered, new),
-            removed: BriefList::new(&changes.removed, old, MOST_REMOVED),
+            removed: BriefList::of_removed(&changes.removed, old),
             restless: BriefList::new(&changes.restless, new, MOST_RESTLESS),
         }
     }
@@ -180,6 +203,15 @@ mod tests {
             "Reordered:\n- row: 3\n- row: 1\n- row: 2\n",
         );
         check("- text: 1:00\n- link [ref=e1]", "- text: 1:01~\n- link [ref=e1]", "Changing by itself:\n- text: 1:01\n");
+    }
+
+    #[test]
+    fn a_menu_that_has_closed_is_one_line() {
+        let (old, _) = sketch("- menu [ref=e1]:\n  - menuitem [ref=e2]\n  - menuitem [ref=e3]\n- text: gone\n- main");
+        let (new, restless) = sketch("- main");
+        let removed = ChangedNodes::new(&Changes::between(&old, &new, &restless), &old, &new).removed;
+        assert_eq!(removed.nodes.iter().map(Node::line).collect::<Vec<_>>(), ["menu [ref=e1]", "text: gone"]);
+        assert_eq!(removed.omitted, 2);
     }
 
     #[test]

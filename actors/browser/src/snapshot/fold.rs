@@ -5,10 +5,12 @@ use std::ops::Range;
 use super::node::State;
 use super::{Content, Node, size_of};
 
-/// These landmarks surround a page's content, and tend to be the same on all pages of a site.
-const RECURRING_ROLES: [&str; 4] = ["banner", "complementary", "contentinfo", "navigation"];
+/// These landmarks and bars surround a page's content, and tend to be the same on all pages of a site.
+///
+/// A toolbar is not among them, because it acts on the record that is shown.
+const RECURRING_ROLES: [&str; 6] = ["banner", "complementary", "contentinfo", "menubar", "navigation", "search"];
 /// A smaller landmark would save too little to be worth a line that needs explaining.
-const SMALLEST_LANDMARK: usize = 250;
+const SMALLEST_LANDMARK: usize = 130;
 /// At most one part in this many of a folded landmark may differ from before.
 const SHARE_THAT_MAY_DIFFER: usize = 3;
 const SHORTEST_RUN: usize = 12;
@@ -36,7 +38,7 @@ pub(crate) struct Recurrence {
 }
 
 /// The nodes of the subtree that begins at `start`.
-fn subtree(nodes: &[Node], start: usize) -> Range<usize> {
+pub(super) fn subtree(nodes: &[Node], start: usize) -> Range<usize> {
     let descendants = nodes[start + 1..].iter().take_while(|node| node.depth > nodes[start].depth).count();
     start..start + 1 + descendants
 }

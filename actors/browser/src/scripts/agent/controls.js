@@ -8,6 +8,7 @@ import { editorText, selectionIn } from './editors.js';
 import { guessName } from './guess.js';
 import { nameOf, valueOf } from './names.js';
 import { createNode, hasRefs, indented, plainTextOf, takeNodes } from './nodes.js';
+import { centreOf } from './reach.js';
 import { elementOf } from './refs.js';
 import { isEditingHost, roleOf } from './roles.js';
 import { clip, disarm, inert, shownText } from './text.js';
@@ -85,6 +86,7 @@ export function* controlNodes(walk, element, role, context) {
     const inControl = role !== 'canvas' && role !== 'heading';
     const inside = [...walk.inside(element, { ...context, muted, inControl })];
     children = inside.filter((child) => !repeatsControl(child, element, role, name));
+    if (role === 'button' && isButtonItself(children, element)) children = [];
   }
 
   if (value) node.text = value;
@@ -130,18 +132,31 @@ export function* codeEditorNodes(walk, box, sink, context) {
 function repeatsControl(child, control, role, name) {
   if (child.role === 'img') return !isEditingHost(control);
   if (role === 'heading' || (child.role !== 'link' && child.role !== 'clickable')) return false;
-  if (child.name !== '' && child.name === inert(name)) return true;
-  return role === 'button' && child.role === 'clickable' && isOnlyContent(elementOf(child.ref ?? 0), control);
+  return child.name !== '' && child.name === inert(name);
 }
 
 /**
- * Whether the part is all that the control holds, so that a click on one is a click on the other.
+ * Whether all that is left inside a button is one clickable part, which is the button over again.
+ * @param {SnapshotNode[]} children
+ * @param {Element} button
+ */
+function isButtonItself([first, ...others], button) {
+  return first?.role === 'clickable' && !others.length && isClickedWithControl(elementOf(first.ref ?? 0), button);
+}
+
+/**
+ * Whether a click on the control is a click on this part of it. A chip's cross is not, since the chip's words lie
+ * outside it.
  * @param {Element | undefined} part
  * @param {Element} control
  */
-function isOnlyContent(part, control) {
-  if (!part || dom(part).parentElement !== control || dom(control).childElementCount > 1) return false;
-  return dom(control).textContent?.trim() === dom(part).textContent?.trim();
+function isClickedWithControl(part, control) {
+  if (!part || dom(control).textContent?.trim() !== dom(part).textContent?.trim()) return false;
+  if (dom(part).parentElement === control && dom(control).childElementCount === 1) return true;
+  if (dom(part).matches('[title],[aria-label],[aria-labelledby]')) return false;
+  const { x, y } = centreOf(control);
+  const { left, right, top, bottom } = dom(part).getBoundingClientRect();
+  return left < x && x < right && top < y && y < bottom;
 }
 
 /**
