@@ -18,6 +18,8 @@ const MEGABYTES_TO_ALLOW = 120;
 const STREAMS = 5000;
 const CLICKS = 300;
 const IDLE_MS = 10_000;
+/** V8 collects a new page's garbage once, some 10 to 20 s after the page has gone quiet. */
+const CLEAN_UP_MS = 25_000;
 
 function availableMegabytes() {
   return Number(/^MemAvailable:\s+(\d+)/m.exec(readFileSync('/proc/meminfo', 'utf8'))?.[1]) / 1024;
@@ -27,10 +29,10 @@ function availableMegabytes() {
  * The share of one core, in percent, that these processes take while nothing is asked of them.
  * @param {number[]} pids
  */
-async function idleLoad(pids) {
+async function idleLoad(pids, ms = IDLE_MS) {
   const before = processorSeconds(pids);
-  await sleep(IDLE_MS);
-  return ((processorSeconds(pids) - before) / (IDLE_MS / 1000)) * 100;
+  await sleep(ms);
+  return ((processorSeconds(pids) - before) / (ms / 1000)) * 100;
 }
 
 /**
@@ -64,13 +66,15 @@ export async function sessions(site) {
     const took = await timed(() => Promise.all(visitors.map((visitor, index) => visitor.errand(`user${index}x`))));
     const calls = visitors.reduce((sum, visitor) => sum + visitor.calls - 1, 0);
     for (const visitor of visitors) await visitor.open(ORDINARY_PAGE.path, ORDINARY_PAGE.heading);
-    await sleep(IDLE_MS);
-    const load = await idleLoad(everything());
-    rows.push([mode, count, small, megabytes(everything()), megabytes([server.pid]), calls / (took / 1000), load]);
+    const loads = [await idleLoad(everything(), CLEAN_UP_MS), await idleLoad(everything())];
+    rows.push([mode, count, small, megabytes(everything()), megabytes([server.pid]), calls / (took / 1000), ...loads]);
     await server.stop();
   }
   const memory = ['On a small page, MB', 'On a manual page, MB', 'Of that, the server, MB'];
-  printTable(['Isolation', 'Sessions', ...memory, 'Calls a second', 'Idle, % of a core'], rows);
+  printTable(
+    ['Isolation', 'Sessions', ...memory, 'Calls a second', 'Idle, first 25 s, % of a core', 'Idle, later'],
+    rows,
+  );
 }
 
 /** @param {string} site */

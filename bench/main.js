@@ -1,5 +1,5 @@
 // The benchmark. Tables go to stdout as Markdown, and progress to stderr.
-// Usage: bench/run [--chart FILE] [race] [sessions] [streams] [neighbours] [inputs] [scripts]
+// Usage: bench/run [--chart FILE] [race] [tasks] [sessions] [streams] [neighbours] [inputs] [scripts]
 
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -23,6 +23,9 @@ const PARTS = {
   async race(site) {
     const rows = await race(site);
     if (values.chart) writeFileSync(values.chart, chart(rows));
+  },
+  async tasks() {
+    execFileSync(process.execPath, [join(import.meta.dirname, '../tests/apps/compare.js')], { stdio: 'inherit' });
   },
   sessions,
   streams,

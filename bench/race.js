@@ -146,11 +146,12 @@ export async function race(site) {
     return { key, label, unit, ours: own[key] ?? NaN, best: Math.min(...peers.map((peer) => peer[key] ?? Infinity)) };
   });
   printTable(
-    ['Measure', ...contenders.map(({ name }) => name), 'Bare CDP', 'Troupe / best peer'],
+    ['Measure', ...contenders.map(({ name }) => name), 'Bare CDP', 'Troupe / best peer', 'Troupe / bare CDP'],
     rows.map(({ key, label, unit, ours, best }) => [
       unit === 'calls' ? label : `${label}, ${unit}`,
       ...[...columns, floor].map((column) => column[key]),
       (ours / best).toFixed(2),
+      floor[key] && (ours / floor[key]).toFixed(2),
     ]),
   );
   return rows.flatMap((row) =>

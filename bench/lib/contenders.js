@@ -56,48 +56,54 @@ export function troupe(isolation) {
  * @param {string[]} flags
  * @returns {Contender}
  */
-function playwright(name, ...flags) {
+export function playwright(name, ...flags) {
   const browser = ['--headless', '--isolated', '--no-sandbox', '--executable-path', CHROMIUM];
   const command = [process.execPath, join(PEERS, '@playwright/mcp/cli.js'), '--host', '127.0.0.1', ...browser];
   return { name, command: [...command, ...flags], says: BROWSER_TOOLS, servesMany: true };
 }
 
+/** @type {Contender} */
+export const DEVTOOLS = {
+  name: 'Chrome DevTools MCP',
+  command: [
+    ...[process.execPath, join(PEERS, '.bin/chrome-devtools-mcp'), '--no-usage-statistics', '--no-performance-crux'],
+    ...['--headless', '--isolated', '--executablePath', CHROMIUM, '--chromeArg=--no-sandbox', '--viewport=1280x720'],
+  ],
+  env: { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: '1', CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: '1' },
+  says: {
+    open: (url) => ['navigate_page', { pageId: 1, url }],
+    click: (uid) => ['click', { pageId: 1, uid }],
+    type: (uid, value) => ['fill', { pageId: 1, uid, value }],
+    snapshot: ['take_snapshot', { pageId: 1 }],
+    evaluate: ['evaluate_script', { pageId: 1, function: `() => ${PRODUCT}` }],
+    screenshot: ['take_screenshot', { pageId: 1 }],
+  },
+};
+
+/** @type {Contender} */
+export const AGENT_BROWSER = {
+  name: 'agent-browser',
+  command: [join(PEERS, `agent-browser/bin/agent-browser-linux-${process.arch}`), 'mcp'],
+  env: {
+    AGENT_BROWSER_EXECUTABLE_PATH: CHROMIUM,
+    AGENT_BROWSER_ARGS: '--no-sandbox,--disable-background-networking',
+    AGENT_BROWSER_IDLE_TIMEOUT_MS: '30000',
+  },
+  says: {
+    open: (url) => ['agent_browser_open', { url }],
+    click: (ref) => ['agent_browser_click', { selector: `@${ref}` }],
+    type: (ref, text) => ['agent_browser_fill', { selector: `@${ref}`, text }],
+    snapshot: ['agent_browser_snapshot', { interactive: false }],
+    evaluate: ['agent_browser_eval', { script: PRODUCT }],
+    screenshot: ['agent_browser_screenshot'],
+    close: ['agent_browser_close'],
+  },
+};
+
 /** @type {Contender[]} */
 export const OTHERS = [
   playwright('Playwright MCP'),
   playwright('Playwright MCP, no wait', '--timeout-settle', '0'),
-  {
-    name: 'Chrome DevTools MCP',
-    command: [
-      ...[process.execPath, join(PEERS, '.bin/chrome-devtools-mcp'), '--no-usage-statistics', '--no-performance-crux'],
-      ...['--headless', '--isolated', '--executablePath', CHROMIUM, '--chromeArg=--no-sandbox', '--viewport=1280x720'],
-    ],
-    env: { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: '1', CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: '1' },
-    says: {
-      open: (url) => ['navigate_page', { pageId: 1, url }],
-      click: (uid) => ['click', { pageId: 1, uid }],
-      type: (uid, value) => ['fill', { pageId: 1, uid, value }],
-      snapshot: ['take_snapshot', { pageId: 1 }],
-      evaluate: ['evaluate_script', { pageId: 1, function: `() => ${PRODUCT}` }],
-      screenshot: ['take_screenshot', { pageId: 1 }],
-    },
-  },
-  {
-    name: 'agent-browser',
-    command: [join(PEERS, `agent-browser/bin/agent-browser-linux-${process.arch}`), 'mcp'],
-    env: {
-      AGENT_BROWSER_EXECUTABLE_PATH: CHROMIUM,
-      AGENT_BROWSER_ARGS: '--no-sandbox,--disable-background-networking',
-      AGENT_BROWSER_IDLE_TIMEOUT_MS: '30000',
-    },
-    says: {
-      open: (url) => ['agent_browser_open', { url }],
-      click: (ref) => ['agent_browser_click', { selector: `@${ref}` }],
-      type: (ref, text) => ['agent_browser_fill', { selector: `@${ref}`, text }],
-      snapshot: ['agent_browser_snapshot', { interactive: false }],
-      evaluate: ['agent_browser_eval', { script: PRODUCT }],
-      screenshot: ['agent_browser_screenshot'],
-      close: ['agent_browser_close'],
-    },
-  },
+  DEVTOOLS,
+  AGENT_BROWSER,
 ];

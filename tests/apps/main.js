@@ -6,7 +6,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 
-import { OTHERS, troupe } from '../../bench/lib/contenders.js';
+import { troupe } from '../../bench/lib/contenders.js';
 import { Server, TROUPE, freePort, newHome } from '../../bench/lib/server.js';
 import { Agent } from './lib/agent.js';
 import { checking } from './lib/check.js';
@@ -19,7 +19,6 @@ Runs the tasks whose names hold any of the words, or all of them.
   --browser ENGINE  chromium (the default), firefox or webkit
   --busy            keep every core busy meanwhile
   --oracle          after each action, compare the snapshot with Chromium's accessibility tree
-  --peer            use Playwright MCP instead of Troupe
   --replay          save each task as a flow, and replay it with other values in a second installation
   --serve           only start the applications, to try them by hand`;
 const APPLICATIONS = ['gitea', 'mediawiki', 'wordpress', 'jupyter', 'streamlit', 'gallery', 'vite'];
@@ -30,7 +29,7 @@ const TRANSCRIPTS = join(import.meta.dirname, '../../.tools/apps/transcripts');
 const flag = { type: 'boolean' };
 const { values: options, positionals: words } = parseArgs({
   allowPositionals: true,
-  options: { browser: { type: 'string' }, busy: flag, help: flag, oracle: flag, peer: flag, replay: flag, serve: flag },
+  options: { browser: { type: 'string' }, busy: flag, help: flag, oracle: flag, replay: flag, serve: flag },
 });
 
 function keepCoresBusy() {
@@ -41,7 +40,6 @@ function keepCoresBusy() {
 }
 
 function serverCommand(oracle) {
-  if (options.peer) return OTHERS[0].command;
   if (oracle) return [TROUPE, '--executable-path', oracle.program];
   return options.browser ? [TROUPE, '--browser', options.browser] : troupe('process').command;
 }
@@ -66,11 +64,11 @@ async function doTask(task, [installation], run) {
   const oracle = options.oracle ? await Oracle.create() : undefined;
   await withServer(serverCommand(oracle), installation, async (client, application) => {
     const afterEachAction = oracle && (() => oracle.check(client));
-    const agent = new Agent(client, { reportsChanges: !options.peer, afterEachAction });
+    const agent = new Agent(client, afterEachAction);
     const began = Date.now();
     await task(agent, application).finally(() => {
-      const { calls, wasted, bytes, transcript } = agent;
-      Object.assign(run, { calls, wasted, bytes, transcript, ms: Date.now() - began });
+      const { actions, calls, wasted, bytes, transcript } = agent;
+      Object.assign(run, { actions, calls, wasted, bytes, transcript, ms: Date.now() - began });
     });
   });
 }
@@ -81,7 +79,7 @@ async function recordAndReplay(task, [first, second], run) {
   Object.assign(checking, { isOn: false, before: undefined });
   const [recorder, flow] = await withServer(command, first, async (client, application) => {
     const recording = new Recorder(client);
-    await task(new Agent(recording, { reportsChanges: true }), application);
+    await task(new Agent(recording), application);
     return [recording, await recording.save(application)];
   });
   run.transcript.push(flow.yaml);
@@ -95,7 +93,7 @@ async function recordAndReplay(task, [first, second], run) {
       run.transcript.push(reply);
     };
     Object.assign(checking, { isOn: true, before: replayOnce });
-    await task(new Agent(playbackOf(recorder), { reportsChanges: true }), application);
+    await task(new Agent(playbackOf(recorder)), application);
     await replayOnce();
     run.calls = 1;
   });
@@ -105,10 +103,10 @@ async function recordAndReplay(task, [first, second], run) {
 async function doJob(job, [installation], run) {
   const withAgent = (flags, work) =>
     withServer([...serverCommand(), ...flags], installation, async (client) => {
-      const agent = new Agent(client, { reportsChanges: true });
+      const agent = new Agent(client);
       const began = Date.now();
       return work(agent).finally(() => {
-        for (const figure of ['calls', 'wasted', 'bytes']) run[figure] += agent[figure];
+        for (const figure of ['actions', 'calls', 'wasted', 'bytes']) run[figure] += agent[figure];
         run.ms += Date.now() - began;
         run.transcript.push(...agent.transcript);
       });
@@ -122,7 +120,7 @@ function runnerOf(task) {
 }
 
 async function runTask(name, task, installations) {
-  const run = { calls: 0, wasted: 0, bytes: 0, ms: 0, transcript: [] };
+  const run = { actions: 0, calls: 0, wasted: 0, bytes: 0, ms: 0, transcript: [] };
   const failure = await runnerOf(task)(task, installations, run).catch((error) => error);
   writeFileSync(join(TRANSCRIPTS, `${name.replace(/\W+/g, '-')}.txt`), `${run.transcript.join('\n\n')}\n`);
   printRow(failure ? 'FAIL' : 'ok', run, name);
@@ -137,10 +135,9 @@ async function runAll() {
   for (const name of APPLICATIONS) {
     const { tasks, needsDebuggingTools } = await import(`./tasks/${name}.js`);
     // Those tools are Troupe's own, need Chromium, and are no steps of a flow.
-    if (needsDebuggingTools && (options.peer || options.replay || (options.browser ?? 'chromium') !== 'chromium'))
-      continue;
+    if (needsDebuggingTools && (options.replay || (options.browser ?? 'chromium') !== 'chromium')) continue;
     const named = Object.entries(tasks).map(([title, task]) => [`${name}: ${title}`, task]);
-    if (name === 'gitea' && !options.peer && !options.replay) named.push(['gitea: sign in with secrets', signIn]);
+    if (name === 'gitea' && !options.replay) named.push(['gitea: sign in with secrets', signIn]);
     const chosen = named.filter(([title]) => !words.length || words.some((word) => title.includes(word)));
     if (!chosen.length) continue;
     const installations = options.replay ? [await start(name), await start(name)] : [await start(name)];
@@ -149,6 +146,7 @@ async function runAll() {
   const sum = (key) => results.reduce((total, result) => total + Number(result[key]), 0);
   const total = { calls: sum('calls'), wasted: sum('wasted'), bytes: sum('bytes'), ms: sum('ms') };
   printRow('', total, `${results.length - sum('failed')} of ${results.length} tasks done`);
+  if (!options.replay) console.log(`${(sum('calls') / sum('actions')).toFixed(2)} calls for each action`);
   if (options.oracle) console.log(`${Oracle.compared} interactive nodes compared`);
   console.log(`Transcripts are in ${TRANSCRIPTS}`);
   return results.length > 0 && sum('failed') === 0;

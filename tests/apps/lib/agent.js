@@ -1,17 +1,18 @@
 // A scripted stand-in for a model. It knows of a page only what replies have shown, and acts by the refs in them.
 
-const MOST_LOOKS = 12;
-const WHOLE_PAGE = /^(?!Now at |- ).* \(https?:\/\/\S+\)( HTTP \d+)?$|^```yaml/m;
-/** Failures after which nothing was done, and a model would look again and go on. */
-const RECOVERABLE = /is not on the page now|^The page is busy(?![^]*Part of the input)|not found in the current page/;
+import { isLive, lineFrom, refIn } from './lines.js';
 
-const asPattern = (words) => (words instanceof RegExp ? words : new RegExp(words.replace(/[^\w ]/g, '\\$&')));
-const refIn = (text) => /\[ref=(\w+)\]/.exec(text)?.[1];
+const MOST_LOOKS = 12;
+const WHOLE_PAGE = /^(?!Now at |- ).* \(https?:\/\/\S+\)( HTTP \d+)?$/m;
+/** Failures after which nothing was done, and a model would look again and go on. */
+const RECOVERABLE = /is not on the page now|^The page is busy(?![^]*Part of the input)/;
 
 export class Agent {
   calls = 0;
   /** The calls that a task did not plan: looks for what a reply should have shown, and second tries. */
   wasted = 0;
+  /** The calls that did a step of the task, which leaves out looks, waits and failures. */
+  actions = 0;
   bytes = 0;
   transcript = [];
   /** The replies that still describe the page, the newest first. */
@@ -20,30 +21,27 @@ export class Agent {
 
   /**
    * @param client An MCP client.
-   * @param {object} options
-   * @param {boolean} options.reportsChanges Its replies say what changed, so earlier ones go on being true.
-   * @param {() => Promise<void>} [options.afterEachAction]
+   * @param {() => Promise<void>} [afterEachAction]
    */
-  constructor(client, { reportsChanges, afterEachAction }) {
+  constructor(client, afterEachAction) {
     this.client = client;
-    this.reportsChanges = reportsChanges;
     this.afterEachAction = afterEachAction;
   }
 
   async #send(tool, given = {}) {
+    const began = Date.now();
     const reply = await this.client.attempt(`browser_${tool}`, given);
     this.calls++;
     this.bytes += Buffer.byteLength(reply.text);
-    this.transcript.push(`> ${tool} ${JSON.stringify(given)}\n${reply.text.trimEnd()}`);
+    this.transcript.push(`> ${tool} ${JSON.stringify(given)} (${Date.now() - began} ms)\n${reply.text.trimEnd()}`);
     this.#learn(tool, reply.text);
     return reply;
   }
 
   #learn(tool, text) {
     const isPage = tool !== 'read' && WHOLE_PAGE.test(text);
-    const mayHaveChanged = !this.reportsChanges && !/^(type|fill_form)$/.test(tool);
     const recalled = text.split('\n').flatMap((line) => (line.includes('[as before') ? this.#linesUnder(line) : []));
-    if (isPage || mayHaveChanged) this.#replies = [recalled];
+    if (isPage) this.#replies = [recalled];
     const [present, removed = ''] = text.split(/^Removed:$/m);
     const outdated = new Set((present + removed).replace(/.*\[as before.*/g, '').match(/\[ref=\w+\]/g));
     const isCurrent = (line) => !outdated.has(`[ref=${refIn(line)}]`);
@@ -66,13 +64,8 @@ export class Agent {
   /** What follows the words, in the newest reply that has them. With `after`, the first such place after those words. */
   #known(words, after, isUsable) {
     for (const lines of this.#replies) {
-      const text = lines.join('\n');
-      const start = after ? text.search(asPattern(after)) : 0;
-      if (start < 0) continue;
-      for (const found of text.slice(start).matchAll(new RegExp(asPattern(words), 'g'))) {
-        const rest = text.slice(start + found.index).split('\n')[0];
-        if (isUsable(rest)) return rest;
-      }
+      const found = lineFrom(lines.join('\n'), words, after, isUsable);
+      if (found) return found;
     }
     return undefined;
   }
@@ -102,7 +95,6 @@ export class Agent {
   }
 
   async ref(words, { after } = {}) {
-    const isLive = (rest) => refIn(rest) && !/\[(disabled|inert)\]/.test(rest.split('[ref=')[0]);
     return refIn(await this.#look(words, after, isLive));
   }
 
@@ -111,6 +103,7 @@ export class Agent {
     for (let tries = 1; ; tries++) {
       const { text, failed } = await this.#send(tool, await choose());
       if (!failed) {
+        if (!/^(snapshot|find|wait_for)$/.test(tool)) this.actions++;
         await this.afterEachAction?.();
         return text;
       }
@@ -158,12 +151,7 @@ export class Agent {
   fill(...pairs) {
     return this.act('fill_form', async () => {
       const fields = [];
-      for (const [words, value] of pairs) {
-        // Playwright MCP wants to be told each field's name and kind.
-        const type = /checkbox|radio|combobox|slider/.exec(words)?.[0] ?? 'textbox';
-        const described = this.reportsChanges ? {} : { name: String(words), type };
-        fields.push({ target: await this.ref(words), value, ...described });
-      }
+      for (const [words, value] of pairs) fields.push({ target: await this.ref(words), value });
       return { fields };
     });
   }

@@ -11,6 +11,17 @@ export const INSTALLED = join(import.meta.dirname, '../../../.tools/apps');
 export const USER = { name: 'keeper', password: 'made-up-4-tests' };
 const START_LIMIT_MS = 120_000;
 
+const running = new Set();
+
+/** Ends each program that `serve` has started, with its process group. */
+export function stopPrograms() {
+  for (const child of running) process.kill(-child.pid, 'SIGKILL');
+  running.clear();
+}
+
+// This comes before the programs' folders are removed.
+process.prependListener('exit', stopPrograms);
+
 /** A program's environment has no proxy or token of the person who runs the suite. */
 function environment(folder, extra) {
   return { PATH: `${process.env.PATH}:/usr/sbin`, HOME: folder, LANG: 'C.UTF-8', ...extra };
@@ -29,7 +40,8 @@ export async function serve(folder, [program, ...flags], isReady, { env } = {}) 
   const child = spawn(program, flags, options);
   await once(child, 'spawn');
   child.unref();
-  process.prependListener('exit', () => child.exitCode === null && process.kill(-child.pid, 'SIGKILL'));
+  running.add(child);
+  child.on('exit', () => running.delete(child));
 
   const deadline = Date.now() + START_LIMIT_MS;
   while (!(await isReady().catch(() => false))) {

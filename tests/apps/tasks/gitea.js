@@ -35,6 +35,23 @@ export const tasks = {
     await stored(async () => (await gitea.api(`/repos${SHOP}/issues/3/comments`))[0].body, 'Gone since Tuesday.');
   },
 
+  async 'open an issue'(agent, gitea) {
+    await open(agent, gitea, `${SHOP}/issues`);
+    await agent.click('link "New Issue"');
+    await agent.fill(['textbox "Title', 'Receipts fade'], ['textbox "Leave a comment"', 'After a week.']);
+    await agent.click('button "Create Issue"');
+    const issue = async () => (await gitea.api(`/repos${SHOP}/issues`)).find(({ title }) => title === 'Receipts fade');
+    await stored(async () => (await issue()).body, 'After a week.');
+  },
+
+  async 'describe a repository in its settings'(agent, gitea) {
+    await open(agent, gitea, SHOP);
+    await agent.click('link "Settings"', { after: 'link "Code"' });
+    await agent.type('textbox "Description"', 'Prices and taxes');
+    await agent.click('button "Update Settings"');
+    await stored(async () => (await gitea.api(`/repos${SHOP}`)).description, 'Prices and taxes');
+  },
+
   async 'read a PDF in a private repository'(agent, gitea) {
     const contracts = `/${USER.name}/contracts`;
     await gitea.api('/user/repos', { name: 'contracts', private: true, auto_init: true });

@@ -67,6 +67,16 @@ export const tasks = {
     deepStrictEqual(found.sort(), query.allpages.map(({ title }) => title).sort());
   },
 
+  async 'delete a page'(agent, wiki) {
+    await signIn(agent, wiki, 'Boat_012');
+    await agent.click(/(button|checkbox) "More"/);
+    await agent.click('link "Delete"');
+    await agent.type('textbox "Other/additional reason', 'Often defaced');
+    await agent.click('button "Delete page"');
+    const latest = async () => (await wiki.api('action=query&list=logevents&letype=delete')).query.logevents[0];
+    await stored(async () => (await latest()).comment, 'Often defaced');
+  },
+
   async 'move a page'(agent, wiki) {
     await signIn(agent, wiki, 'Boat_007');
     await agent.click(/(button|checkbox) "More"/);

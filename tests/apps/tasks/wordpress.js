@@ -73,6 +73,15 @@ export const tasks = {
     await stored(() => blog.query(thread), 'Is the gate open?\nUntil four.');
   },
 
+  async 'change the tagline'(agent, blog) {
+    await open(agent, blog, 'profile.php');
+    await agent.click('link "Settings"');
+    await agent.type('textbox "Tagline"', 'News from the quay');
+    await agent.click('button "Save Changes"');
+    const tagline = "select option_value from wp_options where option_name = 'blogdescription'";
+    await stored(() => blog.query(tagline), 'News from the quay');
+  },
+
   async 'upload a file to the library'(agent, blog) {
     const path = join(blog.workspace, 'tides.txt');
     writeFileSync(path, 'High water at noon.\n');
