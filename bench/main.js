@@ -1,5 +1,5 @@
 // The benchmark. Tables go to stdout as Markdown, and progress to stderr.
-// Usage: bench/run [--chart FILE] [race] [tasks] [sessions] [streams] [neighbours] [inputs] [scripts]
+// Usage: bench/run [--chart FILE] [race] [floor] [tasks] [sessions] [streams] [neighbours] [inputs] [scripts]
 
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -7,6 +7,7 @@ import { cpus, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 
+import { floor } from './floor.js';
 import { neighbours, sessions, streams } from './growth.js';
 import { inputs } from './inputs.js';
 import { chart } from './lib/chart.js';
@@ -24,6 +25,7 @@ const PARTS = {
     const rows = await race(site);
     if (values.chart) writeFileSync(values.chart, chart(rows));
   },
+  floor,
   async tasks() {
     execFileSync(process.execPath, [join(import.meta.dirname, '../tests/apps/compare.js')], { stdio: 'inherit' });
   },

@@ -1,9 +1,7 @@
-// The same work through Troupe, its peers and bare CDP.
+// The same work through Troupe and its peers.
 
-import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { BareBrowser } from './lib/bare.js';
 import { OTHERS, troupe } from './lib/contenders.js';
 import { median, printTable, sample, timed } from './lib/figures.js';
 import { descendants, megabytes } from './lib/processes.js';
@@ -100,35 +98,6 @@ async function inACrowd(contender, site) {
 }
 
 /**
- * @param {string} site
- * @returns {Promise<Results>}
- */
-async function bare(site) {
-  const starts = [];
-  /** @type {BareBrowser | undefined} */
-  let latest;
-  const start = async () => (latest = await new BareBrowser().start()).open(`${site}/counter`);
-  while (starts.length < FEW) {
-    await latest?.close();
-    starts.push(await timed(start));
-  }
-  const browser = /** @type {BareBrowser} */ (latest);
-  const { x, y } = await browser.evaluate(`document.querySelector('button').getBoundingClientRect().toJSON()`);
-  const click = async (/** @type {number} */ run) =>
-    assert.ok((await browser.click({ x: x + 5, y: y + 5 })).includes(`count ${run}`));
-  const results = {
-    start: median(starts),
-    navigate: median(await sample(MANY, () => browser.open(`${site}/counter`))),
-    click: median(await sample(MANY, click)),
-    evaluate: median(await sample(MANY, () => browser.evaluate('6 * 7'))),
-    screenshot: median(await sample(MANY, () => browser.send('Page.captureScreenshot', { optimizeForSpeed: true }))),
-    long: median(await sample(FEW, () => browser.open(site + LONG_PAGE.path))),
-  };
-  await browser.close();
-  return results;
-}
-
-/**
  * Prints the table, and gives Troupe's and the best peer's figure for each measure.
  * @param {string} site
  */
@@ -140,18 +109,17 @@ export async function race(site) {
     console.error(`Measuring ${contender.name}`);
     columns.push({ ...(await alone(contender, site)), ...(contender.servesMany && (await inACrowd(contender, site))) });
   }
-  const [[own, shared, ...peers], floor] = [columns, await bare(site)];
+  const [own, shared, ...peers] = columns;
   const rows = /** @type {(keyof Results)[]} */ (Object.keys(MEASURES)).map((key) => {
     const [label, unit] = MEASURES[key];
     return { key, label, unit, ours: own[key] ?? NaN, best: Math.min(...peers.map((peer) => peer[key] ?? Infinity)) };
   });
   printTable(
-    ['Measure', ...contenders.map(({ name }) => name), 'Bare CDP', 'Troupe / best peer', 'Troupe / bare CDP'],
+    ['Measure', ...contenders.map(({ name }) => name), 'Troupe / best peer'],
     rows.map(({ key, label, unit, ours, best }) => [
       unit === 'calls' ? label : `${label}, ${unit}`,
-      ...[...columns, floor].map((column) => column[key]),
+      ...columns.map((column) => column[key]),
       (ours / best).toFixed(2),
-      floor[key] && (ours / floor[key]).toFixed(2),
     ]),
   );
   return rows.flatMap((row) =>

@@ -24,7 +24,7 @@ const TASKS = {
     'describe a repository in its settings': 'settings have been updated',
   },
   mediawiki: {
-    'create a page from a search': 'heading "March',
+    'create a page from a search': 'last edited on',
     'move a page': 'has been moved to',
     'delete a page': 'has been deleted',
   },
