@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::{Mutex, Notify};
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use troupe_browser::{BrowserHandle, Checkpoint, Databases, SavedState, off_thread};
 
@@ -28,7 +28,12 @@ use crate::store::profiles::{Opened, ProfileError, ProfileFile, ProfileKey};
 const DEBOUNCE: Duration = Duration::from_millis(300);
 /// Without calls, a checkpoint is made this often. Pages change by themselves, and a failed write needs another try.
 const QUIET_INTERVAL: Duration = Duration::from_secs(2);
-const QUIET_ROUNDS_PER_DATABASE_READ: u32 = 30;
+/// A session without a profile has its checkpoint only in case of a crash. Once it has had no call for `ACTIVE_FOR`, it
+/// is recorded less often, which keeps a server with many such sessions quiet.
+const RESTING_INTERVAL: Duration = Duration::from_secs(6);
+const ACTIVE_FOR: Duration = Duration::from_secs(10);
+/// Reading IndexedDB is costly, so without calls it is read only this often.
+const DATABASE_INTERVAL: Duration = Duration::from_secs(60);
 
 pub struct Checkpointer {
     recorder: Rc<Recorder>,
@@ -83,18 +88,29 @@ impl WriteBuffer {
     }
 }
 
+fn quiet_interval(has_profile: bool, since_last_call: Duration) -> Duration {
+    if has_profile || since_last_call < ACTIVE_FOR { QUIET_INTERVAL } else { RESTING_INTERVAL }
+}
+
 impl Recorder {
     /// Records the browser after each call and at intervals, until the task is aborted.
     async fn keep_recording(self: Rc<Self>, browser: BrowserHandle) {
         let mut database_was_deferred = false;
-        for round in 1_u32.. {
-            let was_touched = timeout(QUIET_INTERVAL, self.touched.notified()).await.is_ok();
+        let mut last_call = Instant::now();
+        let mut last_database_read = Instant::now();
+        loop {
+            let has_profile = self.buffer.lock().await.file.is_some();
+            let interval = quiet_interval(has_profile, last_call.elapsed());
+            let was_touched = timeout(interval, self.touched.notified()).await.is_ok();
             if was_touched {
+                last_call = Instant::now();
                 sleep(DEBOUNCE).await;
             }
-            // Reading IndexedDB is costly, so most quiet rounds skip it.
             let reads_databases =
-                was_touched || database_was_deferred || round.is_multiple_of(QUIET_ROUNDS_PER_DATABASE_READ);
+                was_touched || database_was_deferred || last_database_read.elapsed() >= DATABASE_INTERVAL;
+            if reads_databases {
+                last_database_read = Instant::now();
+            }
             let databases = if reads_databases { Databases::Due } else { Databases::None };
             let recorded = self.record(&browser, databases).await;
             database_was_deferred = matches!(recorded, Ok(true));
@@ -254,5 +270,17 @@ impl Checkpointer {
             overflow.is_reported = true;
         }
         notices
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_idle_session_without_a_profile_rests() {
+        assert_eq!(quiet_interval(false, ACTIVE_FOR / 2), QUIET_INTERVAL);
+        assert_eq!(quiet_interval(false, ACTIVE_FOR), RESTING_INTERVAL);
+        assert_eq!(quiet_interval(true, ACTIVE_FOR * 100), QUIET_INTERVAL);
     }
 }
