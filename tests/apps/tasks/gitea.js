@@ -44,14 +44,6 @@ export const tasks = {
     await stored(async () => (await issue()).body, 'After a week.');
   },
 
-  async 'describe a repository in its settings'(agent, gitea) {
-    await open(agent, gitea, SHOP);
-    await agent.click('link "Settings"', { after: 'link "Code"' });
-    await agent.type('textbox "Description"', 'Prices and taxes');
-    await agent.click('button "Update Settings"');
-    await stored(async () => (await gitea.api(`/repos${SHOP}`)).description, 'Prices and taxes');
-  },
-
   async 'read a PDF in a private repository'(agent, gitea) {
     const contracts = `/${USER.name}/contracts`;
     await gitea.api('/user/repos', { name: 'contracts', private: true, auto_init: true });
@@ -136,5 +128,14 @@ export const tasks = {
     await agent.type('textbox "Editor content"', code);
     await agent.click('button "Commit Changes"');
     await stored(async () => atob((await gitea.api(`/repos${SHOP}/contents/net.py`)).content), code);
+  },
+
+  // This comes last, since it changes the titles of the repository's pages, which the other tasks' flows expect.
+  async 'describe a repository in its settings'(agent, gitea) {
+    await open(agent, gitea, SHOP);
+    await agent.click('link "Settings"', { after: 'link "Code"' });
+    await agent.type('textbox "Description"', 'Prices and taxes');
+    await agent.click('button "Update Settings"');
+    await stored(async () => (await gitea.api(`/repos${SHOP}`)).description, 'Prices and taxes');
   },
 };
