@@ -80,8 +80,9 @@ impl Session {
         let mut saw_loading = false;
         loop {
             self.switch_to(&tab.top()).await?;
-            let driver_url = self.get("url").await?.as_str().unwrap_or_default().to_owned();
             if let Some(document) = self.read_document(tab).await? {
+                // The driver is asked second. An earlier answer could be from before the redirect to this document.
+                let driver_url = self.get("url").await?.as_str().unwrap_or_default().to_owned();
                 if document.is_unloading {
                     time_to_begin = SAME_ADDRESS_TIMEOUT;
                 }
