@@ -51,9 +51,19 @@ async function moveFingers(...fingers) {
   await session.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
 }
 
+/** From here on, neither input nor a hand-back reaches the server. */
+async function loseInput() {
+  await page.route('**/api/{input,done}?*', (route) => route.abort());
+  // A busy page learns of a new route late, and may handle a key first. So a request is sent until one is stopped.
+  await page.evaluate(async () => {
+    while (await fetch('api/input?trial').catch(() => null));
+  });
+}
+
 const means = {
   arrive,
   depart: () => context.close(),
+  loseInput,
   moveFingers,
   see: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
   press: (name) => button(name).click(),

@@ -38,7 +38,7 @@ fn input_arrives_or_the_page_says_that_it_did_not() {
         .does("see('Has 1100000.') ; page.keyboard.press('Control+a') ; page.keyboard.press('Delete') ; see('Has 0.')");
 
     // The stream stays open, so that the test does not depend on how soon the connection returns.
-    guest.does("page.route('**/api/{input,done}?*', (route) => route.abort()).then(() => {})");
+    guest.does("loseInput()");
     guest.does("page.keyboard.type('x') ; see('may not have reached the page') ; press('Dismiss')");
     guest.does("press('Hand back') ; see('The hand-back was not confirmed') ; see('You have control')");
     assert_has!(agent.call("browser_handoff", json!({ "wait": true, "time": 0.01 })), "Nobody has handed");
