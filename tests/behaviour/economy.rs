@@ -5,6 +5,8 @@ use crate::support::*;
 on_each_engine!(in_a_new_tab:
     a_menu_is_given_once_and_its_refs_go_on_working,
     a_menu_bar_is_given_once,
+    a_page_that_comes_back_shows_what_differs_and_keeps_its_refs,
+    another_record_and_a_page_that_was_asked_for_are_given_whole,
     a_menu_that_closes_is_one_line,
     a_button_is_one_line_and_a_chip_keeps_its_cross,
     a_search_of_a_very_long_list_misses_nothing,
@@ -42,6 +44,44 @@ fn a_menu_bar_is_given_once(page: &Page) {
     let first = page.open(&format!("<div role=menubar>{buttons}</div><a href=?2>Next</a>"));
     assert_has!(page.click("text=Next"), "menubar [as before]");
     assert_has!(page.click(&ref_of(&first, "Quote")), "Quote on ?2");
+}
+
+/// A long form that comes back with a message when it is saved, and with another record's number after "Next".
+fn settings_form() -> String {
+    let options: String = (0..70).map(|n| format!("<label><input type=checkbox id=o{n}>Option {n}</label>")).collect();
+    format!(
+        "<a href=/home>Home</a><p id=news></p><h2>Mail</h2><p role=status>Up to date</p>{options}
+        <button onclick='location.search = `saved`'>Save</button><button onclick='out.append(`Gone`)'>Delete all</button>
+        <button onclick='location.search = `record=${{Date.now()}}`'>Next</button><p>The end</p>
+        <script>if (location.search === '?saved') {{ news.append('Saved.'); o20.checked = o30.checked = true }}</script>"
+    )
+}
+
+fn a_page_that_comes_back_shows_what_differs_and_keeps_its_refs(page: &Page) {
+    let first = page.open(&settings_form());
+    page.click(&ref_of(&first, "Option 30"));
+    let second = page.click(&ref_of(&first, "Save"));
+    assert_has!(second, "\"Option 30\" [checked]");
+    assert_has!(second, "Saved.", "heading \"Mail\"", "Up to date", "\"Option 20\" [checked]", "lines as before");
+    assert_lacks!(second, "Option 10", "Option 40");
+    assert_has!(page.click(&ref_of(&first, "Option 40")), "\"Option 40\" [checked]");
+    assert_eq!(ref_of(&page.snapshot(), "Option 10"), ref_of(&first, "Option 10"));
+
+    for name in ["button \"Save\"", "Delete all"] {
+        assert_has!(page.fail("browser_click", json!({ "target": ref_of(&first, name) })), "not on the page");
+    }
+    assert_has!(page.click(&ref_of(&second, "Delete all")), "Gone");
+}
+
+fn another_record_and_a_page_that_was_asked_for_are_given_whole(page: &Page) {
+    page.open(&settings_form());
+    assert_has!(page.call("browser_reload", json!({})), "Option 10");
+    page.click("text=Next");
+    assert_has!(page.click("text=Next"), "Option 10");
+
+    page.open(&settings_form());
+    page.call("browser_snapshot", json!({ "filename": "unread.txt" }));
+    assert_has!(page.click("text=Save"), "Option 10");
 }
 
 fn a_menu_that_closes_is_one_line(page: &Page) {

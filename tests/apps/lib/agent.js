@@ -41,7 +41,8 @@ export class Agent {
   #learn(tool, text) {
     const isPage = tool !== 'read' && WHOLE_PAGE.test(text);
     const recalled = text.split('\n').flatMap((line) => (line.includes('[as before') ? this.#linesUnder(line) : []));
-    if (isPage) this.#replies = [recalled];
+    const hasComeBack = /^ *- more: \d+ lines? as before/m.test(text);
+    if (isPage && !hasComeBack) this.#replies = [recalled];
     const [present, removed = ''] = text.split(/^Removed:$/m);
     const outdated = new Set((present + removed).replace(/.*\[as before.*/g, '').match(/\[ref=\w+\]/g));
     const isCurrent = (line) => !outdated.has(`[ref=${refIn(line)}]`);

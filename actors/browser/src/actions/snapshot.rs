@@ -42,7 +42,7 @@ pub(super) async fn snapshot(page: &mut Page<'_>, request: TakeSnapshot) -> Resu
     if !request.whole {
         return Ok(snapshot);
     }
-    page.forget_landmarks();
+    page.forget_shown_page();
     if let Some(rest) = snapshot.rest.take() {
         snapshot.nodes.extend(page.finish_snapshot(rest, LARGEST_RESULT).await?);
         check_result_size(size_of(&snapshot.nodes))?;

@@ -1,57 +1,142 @@
-//! Keeps a landmark that recurs from page to page out of replies, and the client's refs for it working.
+//! Keeps what recurs from page to page out of replies, and the client's refs for it working.
+//!
+//! Between any two pages of a site, that is their landmarks. Of a page that comes back, it is all that has not changed.
 
+use std::collections::HashSet;
+
+use super::reader::DocumentInfo;
+use super::state::Seen;
 use super::{Page, operations};
-use crate::address::origin_of;
+use crate::address::{is_same_page, origin_of};
 use crate::model::TabId;
-use crate::snapshot::{Landmarks, Node, Succession, fold_landmarks};
+use crate::snapshot::{Landmarks, Node, Succession, fold_landmarks, fold_unchanged, size_of, unchanged_lines};
 
 operations! {
-    /// Gives the elements of each landmark the refs that their likes had, and says for which landmarks it did.
-    inheritRefs: InheritRefs { landmarks: Vec<Vec<Succession>> } -> Vec<bool>;
+    /// Gives the elements of each group the refs that their likes had, and says for which groups it did.
+    inheritRefs: InheritRefs { groups: Vec<Vec<Succession>> } -> Vec<bool>;
 }
 
-/// The landmarks of the last page that the client was shown, and where that was.
-pub(super) struct ShownLandmarks {
+/// What the client was shown of the last page, and where that was.
+pub(super) struct ShownPage {
     tab: TabId,
     origin: Option<String>,
-    pub landmarks: Landmarks,
+    landmarks: Landmarks,
+    /// The client has every line of the page.
+    is_whole: bool,
+    /// The refs of the lines that have changed since the page was loaded, such as fields that were filled in.
+    edited: HashSet<u64>,
 }
 
 impl Page<'_> {
     /// Gives each recurring landmark in `nodes` its earlier refs, and returns the nodes with those landmarks folded.
-    pub(super) async fn fold_recurring(&mut self, url: &str, nodes: &mut [Node], is_whole_page: bool) -> Vec<Node> {
-        let origin = origin_of(url);
-        let is_same_site =
-            |shown: &&ShownLandmarks| shown.tab == self.tab() && origin.is_some() && shown.origin == origin;
-        let Some(shown) = self.state.shown_landmarks.as_ref().filter(is_same_site) else { return nodes.to_vec() };
+    pub(super) async fn fold_recurring(&self, url: &str, nodes: &mut [Node], is_whole_page: bool) -> Vec<Node> {
+        let Some(shown) = self.last_page_of_site(url) else { return nodes.to_vec() };
         let mut recurrences = shown.landmarks.recurring_in(nodes, is_whole_page);
-        if recurrences.is_empty() {
-            return nodes.to_vec();
-        }
-        let landmarks = recurrences.iter().map(|recurrence| recurrence.successions.clone()).collect();
-        let mut inherited =
-            self.script.call(&self.top(), InheritRefs { landmarks }).await.unwrap_or_default().into_iter();
+        let groups = recurrences.iter().map(|recurrence| recurrence.successions.clone()).collect();
+        let mut inherited = self.inherit_refs(groups).await.into_iter();
         recurrences.retain(|_| inherited.next() == Some(true));
         recurrences.iter().for_each(|recurrence| recurrence.renumber(nodes));
         fold_landmarks(nodes, &recurrences)
     }
 
-    /// For a snapshot that goes to a file or a query, which the client has not read.
-    pub fn forget_landmarks(&mut self) {
-        self.state.shown_landmarks = None;
+    /// If the document is the last page loaded again, folds the lines of `shown` that are unchanged. Those get their
+    /// earlier refs, also in `all`.
+    pub(super) async fn fold_if_come_back(
+        &self,
+        document: &DocumentInfo,
+        all: &mut [Node],
+        mut shown: Vec<Node>,
+    ) -> Vec<Node> {
+        let Some(held) = self.held_lines_of(document) else { return shown };
+        let mut is_unchanged = vec![false; shown.len()];
+        let mut successions = Vec::new();
+        for (index, held_line) in unchanged_lines(held, &shown) {
+            match Succession::between(held_line, &shown[index]) {
+                Some(succession) if self.is_shown_afresh(succession.held) => {}
+                Some(succession) => successions.push((index, succession)),
+                None => is_unchanged[index] = true,
+            }
+        }
+
+        let groups = successions.iter().map(|(_, succession)| vec![succession.clone()]).collect();
+        for ((index, succession), has_inherited) in successions.iter().zip(self.inherit_refs(groups).await) {
+            if has_inherited {
+                is_unchanged[*index] = true;
+                succession.renumber(&mut shown);
+                succession.renumber(all);
+            }
+        }
+        fold_unchanged(&shown, &is_unchanged)
     }
 
-    /// Records the landmarks that are sure to fit in the reply. `saved` is how many bytes folding has taken off it.
-    pub(super) fn remember_landmarks(&mut self, url: &str, nodes: &[Node], is_whole_page: bool, saved: usize) {
-        // The rest of the reply may go to its notes and its outline.
-        let room = saved + self.settings.max_reply_chars * 3 / 4;
+    fn last_page_of_site(&self, url: &str) -> Option<&ShownPage> {
+        let origin = origin_of(url)?;
+        self.state.shown_page.as_ref().filter(|shown| shown.tab == self.tab() && shown.origin.as_ref() == Some(&origin))
+    }
+
+    /// The lines of the last page, if the client has all of them and the document is that page again.
+    fn held_lines_of(&self, document: &DocumentInfo) -> Option<&[Node]> {
+        self.last_page_of_site(&document.url).filter(|shown| shown.is_whole)?;
+        let Seen { url, title, nodes, .. } = self.state.seen.as_ref()?;
+        nodes.as_deref().filter(|_| *title == document.title && is_same_page(url, &document.url))
+    }
+
+    /// An edited field is shown, to say what was saved. The action's target gets a new ref, so that the same call
+    /// sent twice does not act on the page that came of it.
+    fn is_shown_afresh(&self, number: u64) -> bool {
+        let was_edited = self.state.shown_page.as_ref().is_some_and(|shown| shown.edited.contains(&number));
+        was_edited || self.report.targets.iter().any(|target| target.element.number == number)
+    }
+
+    /// A page that does not answer has passed on no refs that a reply could rely on.
+    async fn inherit_refs(&self, groups: Vec<Vec<Succession>>) -> Vec<bool> {
+        if groups.is_empty() {
+            return Vec::new();
+        }
+        self.script.call(&self.top(), InheritRefs { groups }).await.unwrap_or_default()
+    }
+
+    /// For a snapshot that goes to a file or a query, which the client has not read.
+    pub fn forget_shown_page(&mut self) {
+        self.state.shown_page = None;
+    }
+
+    /// For a view that has left some of the page's lines out, or has added to them.
+    pub(super) fn forget_shown_lines(&mut self) {
+        if let Some(shown) = &mut self.state.shown_page {
+            shown.is_whole = false;
+        }
+    }
+
+    /// Records what is sure to fit in the reply. `saved` is how many bytes folding has taken off it.
+    pub(super) fn remember_shown_page(&mut self, url: &str, nodes: &[Node], is_whole_page: bool, saved: usize) {
+        let room = saved + self.room_for_lines();
         let mut size = 0;
         let fits = |node: &&Node| {
             size += node.size();
             size <= room
         };
         let fitting = nodes.iter().take_while(fits).count();
-        let landmarks = Landmarks::of(&nodes[..fitting], is_whole_page && fitting == nodes.len());
-        self.state.shown_landmarks = Some(ShownLandmarks { tab: self.tab(), origin: origin_of(url), landmarks });
+        let is_whole = is_whole_page && fitting == nodes.len();
+        let landmarks = Landmarks::of(&nodes[..fitting], is_whole);
+        let (tab, origin) = (self.tab(), origin_of(url));
+        // A second snapshot of one document forgets no edit.
+        let mut edited = self.state.shown_page.take().map(|shown| shown.edited).unwrap_or_default();
+        edited.retain(|&number| nodes.iter().any(|node| node.reference() == Some(number)));
+        self.state.shown_page = Some(ShownPage { tab, origin, landmarks, is_whole, edited });
+    }
+
+    /// Follows the changes that the client is being told of. `page` is missing if only a part of it was compared.
+    pub(super) fn update_shown_page(&mut self, page: Option<&[Node]>, changed: &[Node]) {
+        let room = self.room_for_lines();
+        let Some(shown) = &mut self.state.shown_page else { return };
+        shown.landmarks.update(page.unwrap_or_default());
+        shown.edited.extend(changed.iter().filter_map(Node::reference));
+        shown.is_whole &= page.is_some_and(|nodes| size_of(nodes) <= room);
+    }
+
+    /// The rest of a reply may go to its notes and its outline.
+    fn room_for_lines(&self) -> usize {
+        self.settings.max_reply_chars * 3 / 4
     }
 }

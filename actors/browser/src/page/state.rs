@@ -19,7 +19,7 @@ const UNDO_TIMEOUT: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub(crate) struct BrowserState {
     pub(super) seen: Option<Seen>,
-    pub(super) shown_landmarks: Option<super::recurring::ShownLandmarks>,
+    pub(super) shown_page: Option<super::recurring::ShownPage>,
     /// The client has yet to be shown what a person has changed.
     pub owes_changes: bool,
     /// The frame that was last typed into.
@@ -49,6 +49,7 @@ pub(crate) struct BrowserState {
 pub(super) struct Seen {
     pub document: String,
     pub url: String,
+    pub title: String,
     /// What the next changes are measured against. Of a large page there is no whole record.
     pub nodes: Option<Vec<Node>>,
 }

@@ -141,8 +141,10 @@ struct Look {
 /// How a snapshot lists the page.
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
-    /// As an action's reply does, with recurring landmarks and runs of like controls folded.
+    /// As a navigation's reply does, with recurring landmarks and runs of like controls folded.
     Folded,
+    /// As the reply of any other action does. If the action has brought its page back, what is unchanged is folded too.
+    AfterAction,
     Plain,
     /// With something added or filtered out, so that later changes cannot be measured against it.
     Special,
@@ -243,12 +245,18 @@ impl Page<'_> {
     }
 
     async fn snapshot_from(&mut self, look: Look, form: Form) -> Result<Snapshot> {
-        let look = if form == Form::Folded { self.with_main_content_first(look).await? } else { look };
+        let is_folded = matches!(form, Form::Folded | Form::AfterAction);
+        let look = if is_folded { self.with_main_content_first(look).await? } else { look };
         let Look { document, listing: Listing { nodes: mut all, .. }, reader } = look;
         let is_whole = reader.is_done() && !document.anchored;
-        let nodes = match form {
-            Form::Folded => fold_runs(self.fold_recurring(&document.url, &mut all, reader.is_done()).await),
-            Form::Plain | Form::Special => all.clone(),
+        let nodes = if is_folded {
+            let mut nodes = self.fold_recurring(&document.url, &mut all, reader.is_done()).await;
+            if form == Form::AfterAction && is_whole {
+                nodes = self.fold_if_come_back(&document, &mut all, nodes).await;
+            }
+            fold_runs(nodes)
+        } else {
+            all.clone()
         };
         let mut outline = Vec::new();
         if !is_whole || size_of(&nodes) > self.settings.max_reply_chars {
@@ -256,7 +264,7 @@ impl Page<'_> {
         }
         if form != Form::Special {
             let saved = size_of(&all).saturating_sub(size_of(&nodes));
-            self.remember_landmarks(&document.url, &all, reader.is_done(), saved);
+            self.remember_shown_page(&document.url, &all, reader.is_done(), saved);
         }
         self.session.remember_refs(&all);
         self.remember(&document, (form != Form::Special && is_whole).then_some(all));
@@ -296,7 +304,7 @@ impl Page<'_> {
         let mut look = self.look(options).await?;
         let is_same_document = known.as_ref() == Some(&look.document.id);
         let Some(Seen { url: old_url, nodes: Some(old), .. }) = self.state.seen.take_if(|_| is_same_document) else {
-            return self.snapshot_from(look, Form::Folded).await.map(PageView::Snapshot);
+            return self.snapshot_from(look, Form::AfterAction).await.map(PageView::Snapshot);
         };
 
         let more = look.reader.read(&self.script, LONGEST_COMPARED).await?;
@@ -318,8 +326,8 @@ impl Page<'_> {
             self.note_unlisted_effects().await;
         }
         self.session.remember_refs(nodes.changed.iter().chain(&nodes.added).chain(&nodes.reordered));
-        if let Some(shown) = self.state.shown_landmarks.as_mut().filter(|_| changes.any()) {
-            shown.landmarks.update(if document.partial { &[] } else { &listing.nodes });
+        if changes.any() {
+            self.update_shown_page((!document.partial).then_some(&listing.nodes), &nodes.changed);
         }
         self.remember(&document, (!document.partial).then_some(listing.nodes));
         Ok(PageView::Changes(PageChanges { moved_to, nodes, is_partial: document.partial && changes.any() }))
@@ -333,7 +341,11 @@ impl Page<'_> {
 
     /// Records that the client is being shown this document.
     fn remember(&mut self, document: &DocumentInfo, nodes: Option<Vec<Node>>) {
-        self.state.seen = Some(Seen { document: document.id.clone(), url: document.url.clone(), nodes });
+        if nodes.is_none() {
+            self.forget_shown_lines();
+        }
+        let DocumentInfo { id, url, title, .. } = document;
+        self.state.seen = Some(Seen { document: id.clone(), url: url.clone(), title: title.clone(), nodes });
         self.state.owes_changes = false;
         self.report.has_baseline = false;
     }

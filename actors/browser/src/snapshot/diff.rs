@@ -162,6 +162,18 @@ fn edits(old: &[Node], new: &[Node]) -> Vec<Edit> {
     edits
 }
 
+/// The stretches that no edit touches, each as its range in `old` and its range in `new`.
+pub(super) fn common_stretches(old: &[Node], new: &[Node]) -> Vec<(Range<usize>, Range<usize>)> {
+    let mut stretches = Vec::new();
+    let (mut old_start, mut new_start) = (0, 0);
+    for edit in edits(old, new) {
+        stretches.push((old_start..edit.old.start, new_start..edit.new.start));
+        (old_start, new_start) = (edit.old.end, edit.new.end);
+    }
+    stretches.push((old_start..old.len(), new_start..new.len()));
+    stretches
+}
+
 /// What the diff compares. A bare node such as `listitem:` has many twins, so it is paired with the node below it.
 fn identities(nodes: &[Node]) -> Vec<(&Node, Option<&Node>)> {
     let below_if_bare = |index: usize| if nodes[index].is_bare() { nodes.get(index + 1) } else { None };

@@ -29,6 +29,20 @@ pub(crate) struct Succession {
     pub name: String,
 }
 
+impl Succession {
+    /// There is none between lines that have no refs.
+    pub fn between(old: &Node, new: &Node) -> Option<Self> {
+        Some(Self { element: new.reference?, held: old.reference?, name: new.name.clone() })
+    }
+
+    /// Gives the element's node the ref that the client holds.
+    pub fn renumber(&self, nodes: &mut [Node]) {
+        if let Some(node) = nodes.iter_mut().find(|node| node.reference == Some(self.element)) {
+            node.reference = Some(self.held);
+        }
+    }
+}
+
 /// A landmark of the new page that the client has seen before.
 pub(crate) struct Recurrence {
     range: Range<usize>,
@@ -116,9 +130,7 @@ fn compare(held: &[Node], nodes: &[Node], range: Range<usize>) -> Option<Recurre
             new.reference?;
             differing.push(index);
         }
-        if let (Some(element), Some(held)) = (new.reference, old.reference) {
-            successions.push(Succession { element, held, name: new.name.clone() });
-        }
+        successions.extend(Succession::between(old, new));
     }
     let differing_size: usize = differing.iter().map(|&index| nodes[index].size()).sum();
     let is_much_the_same = differing_size * SHARE_THAT_MAY_DIFFER <= size_of(landmark);

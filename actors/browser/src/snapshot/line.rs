@@ -210,6 +210,8 @@ impl Content {
                 Some(format!("{count} like these, with the refs e{first_ref} to e{last_ref}").into())
             }
             Self::Gap(count) => Some(format!("{count} lines between").into()),
+            Self::Unchanged(1) => Some("1 line as before".into()),
+            Self::Unchanged(count) => Some(format!("{count} lines as before, with the same refs").into()),
             Self::UnloadedFrame => Some("(not loaded)".into()),
         }
     }

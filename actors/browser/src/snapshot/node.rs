@@ -105,6 +105,8 @@ pub enum Content {
     Run { count: usize, first_ref: u64 },
     /// So many nodes that are left out of a list of changes.
     Gap(usize),
+    /// So many nodes that were in this place, with these refs, before the page was loaded again.
+    Unchanged(usize),
     /// Another document, whose nodes follow this one.
     Frame,
     /// Another document, which could not be read.

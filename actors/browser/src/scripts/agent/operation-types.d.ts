@@ -53,7 +53,7 @@ export interface Operations {
   highlight: (request: { target: number; style: string | null; }) => Reply<any>;
   holdsValue: (request: { target: number; value: string; }) => Reply<boolean>;
   ignoresChoice: (request: { target: number; label: string; }) => Reply<boolean>;
-  inheritRefs: (request: { landmarks: Array<Array<{ element: number; held: number; name: string; }>>; }) => Reply<Array<boolean>>;
+  inheritRefs: (request: { groups: Array<Array<{ element: number; held: number; name: string; }>>; }) => Reply<Array<boolean>>;
   innerScrollers: (request: { target: number | null; }) => Reply<Array<{ role: string; name: string; ref: number; within?: string | null | undefined; }>>;
   insertText: (request: { target: number; text: string; boxIndex: number | null; }) => Reply<any>;
   inspect: (request: { target: number; }) => Reply<{ control: { role: string; name: string; ref: number; within?: string | null | undefined; }; picks: boolean; typable: boolean; checked?: boolean | null | undefined; }>;

@@ -1,4 +1,4 @@
-// Lets the controls of a landmark that recurs take over the refs that the client holds from the last page.
+// Lets the controls that recur take over the refs that the client holds from the last page.
 
 import { elementOf, passRef } from './refs.js';
 import { soundsFinal } from './renames.js';
@@ -18,11 +18,11 @@ function maySucceed({ element, held, name }) {
 }
 
 /**
- * A landmark inherits all of its refs, or none.
- * @param {{ landmarks: Succession[][] }} request
+ * A group, such as a landmark, inherits all of its refs, or none.
+ * @param {{ groups: Succession[][] }} request
  */
-export function inheritRefs({ landmarks }) {
-  return landmarks.map((successions) => {
+export function inheritRefs({ groups }) {
+  return groups.map((successions) => {
     if (!successions.every(maySucceed)) return false;
     for (const { element, held } of successions) passRef(held, /** @type {Element} */ (elementOf(element)));
     return true;
