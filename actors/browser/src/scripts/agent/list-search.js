@@ -24,7 +24,7 @@ export function virtualLists() {
   if (!doc.documentElement) return [];
   const stating = queryDeep(document, '[aria-rowcount],[role=listbox],[role=list],[role=feed]');
   const lists = stating.filter((list) => statedRendering(list) && isVisible(dom(list).closest('canvas') ?? list));
-  // Measuring each part of thousands of rows would take longer than the search, and no virtual list lies in one.
+  // Measuring each part of thousands of rows would take longer than the search, so a virtual list in one is left out.
   const mayEnter = (/** @type {Element} */ parent) => parent === doc.body || !isLongList(parent);
   // The inner scrollers come first, since the space in one of them is also space in those around it.
   for (const scroller of [...scrollersIn(doc.documentElement, VERTICAL, mayEnter)].reverse()) {
