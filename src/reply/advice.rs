@@ -56,7 +56,6 @@ impl Renderer {
             Error::Busy => self.tool_advice(WHEN_BUSY),
             Error::ScriptTimedOut { stopped: true, .. } => " It was holding up the page, and was stopped.".into(),
             Error::ScriptTimedOut { stopped: false, .. } => " It was not stopped, and may still run on.".into(),
-            Error::InputSwallowed => self.tool_advice("browser_navigate gets rid of that."),
             Error::Crashed => " The next call restores the session.".into(),
             Error::Launch(_) => " `troupe doctor` on the server says more.".into(),
             _ => String::new(),
@@ -65,6 +64,7 @@ impl Renderer {
 
     fn advice_on_fault(&self, fault: &Fault) -> String {
         match fault {
+            Fault::InputSwallowed => self.tool_advice("browser_navigate gets rid of that."),
             Fault::Covered { dismiss: Some(dismiss), .. } => {
                 self.choices("This may dismiss it:", std::slice::from_ref(dismiss))
             }

@@ -42,9 +42,6 @@ impl Renderer {
             Error::NoFocus => "No field has the focus, so nothing was typed.".into(),
             Error::NoSuchText => "The page does not show that text, so nothing was selected.".into(),
             Error::NothingCopied => "Nothing has been copied in this session, so nothing was pasted.".into(),
-            Error::InputSwallowed => {
-                "The input did not reach the page. A prompt or menu of the browser's own may have taken it.".into()
-            }
             Error::OutsideViewport { at, viewport } => {
                 format!("The point {}, {} lies outside the viewport, which is {viewport}.", at.x, at.y)
             }
@@ -160,6 +157,9 @@ impl Renderer {
         let about = |target, predicate| format!("{} {predicate}.", self.element_with_ref(target));
         match fault {
             Fault::Detached => "The element left the page.".into(),
+            Fault::InputSwallowed => {
+                "The input did not reach the page. A prompt or menu of the browser's own may have taken it.".into()
+            }
             Fault::Hidden { target } => about(target, "is not visible"),
             Fault::Disabled { target } => about(target, "is disabled"),
             Fault::Moving { target } => about(target, "keeps moving"),

@@ -17,6 +17,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Fault {
     Detached,
+    InputSwallowed,
     Hidden { target: Element },
     Disabled { target: Element },
     Moving { target: Element },
@@ -91,7 +92,6 @@ pub enum Error {
     /// The page does not show the text that was to be selected.
     NoSuchText,
     NothingCopied,
-    InputSwallowed,
     OutsideViewport {
         at: Point,
         viewport: Size,

@@ -6,7 +6,7 @@ use crate::engine::Surface;
 use crate::engine::input::Input;
 use crate::error::{Error, Fault, Result};
 use crate::model::{Button, Element, Point};
-use crate::page::{Located, Page, Paint, operations};
+use crate::page::{Located, NoReply, Page, Paint, operations};
 use crate::selector::{Pattern, Selector};
 
 /// This is enough for a menu of three levels, with a wrong guess at each.
@@ -17,8 +17,9 @@ operations! {
     aim: Aim { target: u64, spot: Option<Spot>, enabled: bool, guarded: bool, primary: bool } -> Aimed;
     /// Carries a point in an inner frame out into this document, and checks that nothing covers it here.
     aimThrough: AimThrough { frame: u64, point: Point, scrolled: bool } -> Aimed;
-    /// Ends the guard, and says where the click went.
-    pub(super) landed: Landed {} -> Landing;
+    /// Aims at the element of a ref, if that is in this document.
+    findAndAim: FindAndAim { aim: Aim } -> Option<Sighted>;
+    pub(super) endGuard: EndGuard {} -> NoReply;
     /// Finds another element that may show the hidden target when it is hovered over.
     nextRevealer: NextRevealer { target: u64, tried: Vec<u64> } -> Option<Element>;
 }
@@ -40,15 +41,11 @@ pub(super) struct Aimed {
     scrolled: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Landing {
-    Hit,
-    /// The page shifted, and the click was swallowed so that it can be aimed again.
-    Missed,
-    /// No event of the click reached the document.
-    Unseen,
+struct Sighted {
+    element: Element,
+    aimed: Aimed,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +83,27 @@ impl Approach {
         .await
     }
 
+    /// Finds the target and aims at it in one round trip. That works for a ref in the top frame whose element is ready,
+    /// which most targets are.
+    pub async fn try_at_once(
+        &self,
+        page: &mut Page<'_>,
+        target: &Selector,
+    ) -> Result<Option<(Located, PointerPosition)>> {
+        let Some(number) = target.as_ref_number() else { return Ok(None) };
+        page.check_before_acting().await?;
+        let Sighted { element, aimed } =
+            match page.script.call(&page.top(), FindAndAim { aim: self.request(number) }).await {
+                Ok(Some(sighted)) => sighted,
+                Ok(None) | Err(Error::Page(_) | Error::DocumentGone) => return Ok(None),
+                Err(error) => return Err(error),
+            };
+        let located = Located::in_top_frame(page.top(), element);
+        page.report_target(target, &located).await;
+        let position = self.complete_aim(page, &located, aimed).await?;
+        Ok(Some((located, position)))
+    }
+
     /// Aims at the element. If it is hidden, this hovers over what may show it, level by level, and aims again.
     pub async fn attempt(&mut self, page: &mut Page<'_>, located: &Located) -> Result<PointerPosition> {
         let mut aimed = self.aim(page, located).await;
@@ -114,15 +132,21 @@ impl Approach {
 
     /// Scrolls the element into view, and finds a point on it that nothing covers in any of the frames around it.
     async fn aim(&self, page: &mut Page<'_>, located: &Located) -> Result<PointerPosition> {
+        let aimed = page.script.call(located.frame(), self.request(located.number())).await?;
+        self.complete_aim(page, located, aimed).await
+    }
+
+    fn request(&self, target: u64) -> Aim {
         let is_click = self.purpose != Purpose::Point;
         let primary = self.purpose == Purpose::Click(Button::Left);
-        let spot = self.spot.clone();
-        let request = Aim { target: located.number(), spot, enabled: is_click, guarded: is_click, primary };
-        let aimed = page.script.call(located.frame(), request).await?;
+        Aim { target, spot: self.spot.clone(), enabled: is_click, guarded: is_click, primary }
+    }
+
+    async fn complete_aim(&self, page: &mut Page<'_>, located: &Located, aimed: Aimed) -> Result<PointerPosition> {
         let position = through_frames(page, located, aimed).await;
         if position.is_err() {
             // No click will come, so the guard must not stay up.
-            page.script.call(located.frame(), Landed {}).await?;
+            page.script.run(located.frame(), EndGuard {}).await?;
         }
         page.record_baseline().await?;
         position

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Partial;
-use super::aim::{Aimed, Approach, Landed, PointerPosition, Purpose, Spot, through_frames};
+use super::aim::{Aimed, Approach, EndGuard, PointerPosition, Purpose, Spot, through_frames};
 use crate::engine::Surface;
 use crate::engine::input::{Input, Key};
 use crate::error::{Error, Result};
@@ -157,7 +157,7 @@ async fn choose_carrier(page: &mut Page<'_>, start: &PointerPosition) -> Result<
     }
     page.state.unfinished = None;
     page.send(&start.surface, &[RELEASE]).await?;
-    page.script.call(&start.surface.frame, Landed {}).await?;
+    page.script.run(&start.surface.frame, EndGuard {}).await?;
     Ok(Carrier::Script)
 }
 

@@ -3,7 +3,7 @@
 use super::Partial;
 use super::clipboard::{can_paste_natively, paste_last_copy};
 use crate::engine::input::Chord;
-use crate::error::{Error, Result};
+use crate::error::{Fault, Result};
 use crate::model::{Ability, Element, Frame};
 use crate::page::{Begin, NoReply, Page, Paint, Show, operations};
 use crate::selector::Selector;
@@ -69,7 +69,7 @@ pub(super) async fn press(page: &mut Page<'_>, press: Press, partial: &mut Parti
     } else {
         page.send(&frame.clone().into(), &chord.events(times)).await?;
         if !key_arrived(page, &frame).await {
-            return Err(Error::InputSwallowed);
+            return Err(Fault::InputSwallowed.into());
         }
     }
     page.settle(&frame, if chord.scrolls() { Paint::Wait } else { Paint::Skip }).await?;

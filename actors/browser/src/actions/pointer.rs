@@ -1,7 +1,7 @@
 //! Clicks and hovers, with trusted input at a point that reaches the element.
 
 use super::Partial;
-use super::aim::{Approach, Landed, Landing, PointerPosition, Purpose, Spot, is_out_of_reach};
+use super::aim::{Approach, PointerPosition, Purpose, Spot, is_out_of_reach};
 use super::dismiss::when_uncovered;
 use crate::engine::input::{Input, Modifier, holding};
 use crate::error::{Error, Fault, Result};
@@ -63,45 +63,92 @@ impl Click {
         }
     }
 
+    fn events_at(&self, point: Point) -> Vec<Input> {
+        let button = self.button;
+        let press = |clicks| [Input::Press { button, clicks }, Input::Release { button, clicks }];
+        let mut events = vec![Input::Move(point)];
+        events.extend(holding(&self.modifiers, (1..=self.count).flat_map(press)));
+        events
+    }
+
+    fn on(&self, located: &Located) -> Clicked {
+        Clicked { element: located.element.clone(), button: self.button, count: self.count }
+    }
+
     /// Whether it is no more than a screen reader can do.
     fn is_plain(&self) -> bool {
         self.button == Button::Left && self.count == 1 && self.modifiers.is_empty() && self.position.is_none()
     }
 }
 
+/// A click that has reached its element. Nothing that goes wrong from here on is a reason to click again.
+struct Landed {
+    clicked: Clicked,
+    settled: Result<()>,
+}
+
 pub(super) async fn click(page: &mut Page<'_>, click: Click, partial: &mut Partial<'_, Clicked>) -> Result<Clicked> {
-    let Click { button, count, .. } = click;
-    let presses = (1..=count).flat_map(|clicks| [Input::Press { button, clicks }, Input::Release { button, clicks }]);
-    let presses = holding(&click.modifiers, presses);
-    let mut approach = Approach::new(Purpose::Click(button), click.spot());
-
-    let attempt = async |page: &mut Page<'_>, located: &Located| {
-        let clicked = Clicked { element: located.element.clone(), button, count };
-        let PointerPosition { surface, point } = match approach.attempt(page, located).await {
-            Ok(position) => position,
-            Err(error) if click.is_plain() && is_out_of_reach(&error) && is_reader_only(page, located).await? => {
-                page.record_baseline().await?;
-                partial.sending_input(clicked.clone());
-                activate_as_reader(page, located).await?;
-                return Ok((clicked, located.frame().clone()));
-            }
-            Err(error) => return Err(error),
-        };
-        partial.sending_input(clicked.clone());
-        page.send(&surface, &[&[Input::Move(point)], &presses[..]].concat()).await?;
-        let error = match landing(page, located).await {
-            Landing::Hit => return Ok((clicked, surface.frame)),
-            Landing::Missed => Fault::Moving { target: clicked.element }.into(),
-            Landing::Unseen => Error::InputSwallowed,
-        };
-        partial.withdraw();
-        Err(error)
-    };
-    let (clicked, frame) = when_uncovered(page, &click.target, attempt).await?;
-
-    page.settle(&frame, Paint::Skip).await?;
+    let Landed { clicked, settled } = land(page, &click, partial).await?;
+    settled?;
     page.report.show = Show::Changes;
     Ok(clicked)
+}
+
+/// Clicks until a click lands, for as long as waiting could help.
+async fn land(page: &mut Page<'_>, click: &Click, partial: &mut Partial<'_, Clicked>) -> Result<Landed> {
+    let mut approach = Approach::new(Purpose::Click(click.button), click.spot());
+    if let Some((located, position)) = approach.try_at_once(page, &click.target).await? {
+        match press(page, click, &located, position, partial).await {
+            Err(error) if error.is_retryable() => {}
+            pressed => return pressed,
+        }
+    }
+    when_uncovered(page, &click.target, async |page, located| match approach.attempt(page, located).await {
+        Ok(position) => press(page, click, located, position, partial).await,
+        Err(error) if click.is_plain() && is_out_of_reach(&error) && is_reader_only(page, located).await? => {
+            page.record_baseline().await?;
+            let clicked = click.on(located);
+            partial.sending_input(clicked.clone());
+            activate_as_reader(page, located).await?;
+            Ok(Landed { clicked, settled: page.settle(located.frame(), Paint::Skip).await })
+        }
+        Err(error) => Err(error),
+    })
+    .await
+}
+
+/// Sends the click to where it was aimed, and waits for its effects. It fails if the click did not land.
+async fn press(
+    page: &mut Page<'_>,
+    click: &Click,
+    located: &Located,
+    PointerPosition { surface, point }: PointerPosition,
+    partial: &mut Partial<'_, Clicked>,
+) -> Result<Landed> {
+    let clicked = click.on(located);
+    partial.sending_input(clicked.clone());
+    page.send(&surface, &click.events_at(point)).await?;
+    let settled = page.settle_click(&surface.frame).await;
+    let fault = match settled.as_ref().err().and_then(Error::fault) {
+        Some(fault @ (Fault::Moving { .. } | Fault::InputSwallowed)) => fault.clone(),
+        _ => return Ok(Landed { clicked, settled }),
+    };
+    partial.withdraw();
+    if matches!(fault, Fault::InputSwallowed) && was_stopped_at_frame(page, located).await {
+        return Err(Fault::Moving { target: clicked.element }.into());
+    }
+    Err(fault.into())
+}
+
+/// The browser routes input by what it last painted, which may not have had the element's frame.
+async fn was_stopped_at_frame(page: &Page<'_>, located: &Located) -> bool {
+    let script = page.script.with_short_timeout();
+    for (parent, _) in &located.path.parents {
+        if script.call(parent, WasStoppedAtFrame {}).await.unwrap_or(false) {
+            return true;
+        }
+    }
+    false
 }
 
 async fn is_reader_only(page: &Page<'_>, located: &Located) -> Result<bool> {
@@ -130,22 +177,4 @@ pub(super) async fn hover(page: &mut Page<'_>, hover: Hover, partial: &mut Parti
     page.settle(&position.surface.frame, Paint::Wait).await?;
     page.report.show = Show::Changes;
     Ok(located.element)
-}
-
-/// Where the click went. A document that has gone since was hit.
-async fn landing(page: &Page<'_>, located: &Located) -> Landing {
-    if page.is_leaving(located.frame()) {
-        return Landing::Hit;
-    }
-    let script = page.script.with_short_timeout();
-    let landing = script.call(located.frame(), Landed {}).await.unwrap_or(Landing::Hit);
-    if landing == Landing::Unseen {
-        // The browser routes input by what it last painted, which may not have had the frame.
-        for (parent, _) in &located.path.parents {
-            if script.call(parent, WasStoppedAtFrame {}).await.unwrap_or(false) {
-                return Landing::Missed;
-            }
-        }
-    }
-    landing
 }

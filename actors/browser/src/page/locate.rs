@@ -49,6 +49,10 @@ pub(crate) struct Located {
 }
 
 impl Located {
+    pub fn in_top_frame(frame: Frame, element: Element) -> Self {
+        Self { path: FramePath { frame, parents: Vec::new() }, element }
+    }
+
     pub fn frame(&self) -> &Frame {
         &self.path.frame
     }
@@ -117,9 +121,7 @@ impl Page<'_> {
     ) -> Result<T> {
         let start = Instant::now();
         loop {
-            if self.acts_on_page {
-                self.check_page_is_as_client_left_it().await?;
-            }
+            self.check_before_acting().await?;
             let (frame, error) = match self.locate_now(selector).await {
                 Ok(located) => {
                     self.report_target(selector, &located).await;

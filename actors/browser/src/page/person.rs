@@ -16,7 +16,12 @@ impl Page<'_> {
         if may_go_on { Ok(()) } else { Err(Error::PersonInControl) }
     }
 
-    /// Pauses likewise. Then it fails if a person has acted since the client sent the call, because the same selector,
+    /// Before each try at a target, checks that no person has changed the page. An action that only looks need not.
+    pub async fn check_before_acting(&mut self) -> Result<()> {
+        if self.acts_on_page { self.check_page_is_as_client_left_it().await } else { Ok(()) }
+    }
+
+    /// Pauses while a person has control. Then it fails if a person has acted since the client sent the call, because the same selector,
     /// point or key could now mean something else.
     pub async fn check_page_is_as_client_left_it(&mut self) -> Result<()> {
         self.wait_for_person().await?;

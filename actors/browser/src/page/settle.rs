@@ -30,7 +30,7 @@ operations! {
     /// Returns once the document has been rendered again.
     pub(crate) nextFrame: NextFrame {} -> NoReply;
     /// Waits up to `ms` for the action's work, and up to `load_ms` for the document to load.
-    settle: Settle { ms: u64, load_ms: u64, frame: bool } -> Settled;
+    settle: Settle { ms: u64, load_ms: u64, frame: bool, after_click: bool } -> Settled;
 }
 
 #[derive(Deserialize)]
@@ -62,12 +62,29 @@ pub(crate) enum Paint {
     Skip,
 }
 
+/// What a document is asked to do besides waiting for the action's work.
+#[derive(Clone, Copy)]
+struct Extras {
+    paint: Paint,
+    checks_landing: bool,
+}
+
 impl Page<'_> {
     /// Waits until the action that took place in `frame` has had its effects. It fails if that led to an error page.
     pub async fn settle(&mut self, frame: &Frame, paint: Paint) -> Result<()> {
+        self.settle_with(frame, Extras { paint, checks_landing: false }).await
+    }
+
+    /// The same after a guarded click. It fails at once, with `Fault::Moving` or `Fault::InputSwallowed`, if the
+    /// click did not land.
+    pub async fn settle_click(&mut self, frame: &Frame) -> Result<()> {
+        self.settle_with(frame, Extras { paint: Paint::Skip, checks_landing: true }).await
+    }
+
+    async fn settle_with(&mut self, frame: &Frame, extras: Extras) -> Result<()> {
         let documents_before = self.document_count();
         self.report.acted_in = Some(frame.clone());
-        match self.settle_page(frame, paint).await {
+        match self.settle_page(frame, extras).await {
             Ok(()) | Err(Error::TabClosed) => {}
             Err(error) => return Err(error),
         }
@@ -152,8 +169,9 @@ impl Page<'_> {
 
     /// Each round follows any navigation, lets the documents settle, and then waits for the browser's own loads.
     /// A new document gets a new `--timeout-settle`, and all the rounds together get one `--timeout-navigation`.
-    async fn settle_page(&mut self, frame: &Frame, paint: Paint) -> Result<()> {
+    async fn settle_page(&mut self, frame: &Frame, extras: Extras) -> Result<()> {
         let top = frame.tab.top();
+        let extras_at_top = Extras { checks_landing: extras.checks_landing && frame.is_top(), ..extras };
         let follow_for = if self.gave_up_following { Duration::ZERO } else { self.settings.timeout_navigation };
         let give_up = Instant::now() + follow_for;
         let mut deadline = Instant::now() + self.settings.timeout_settle;
@@ -166,9 +184,9 @@ impl Page<'_> {
             }
             let mut pending = Vec::new();
             if !frame.is_top() {
-                pending = self.settle_inner_frame(frame, deadline, paint).await?;
+                pending = self.settle_inner_frame(frame, deadline, extras).await?;
             }
-            match self.settle_document(&top, deadline, paint).await {
+            match self.settle_document(&top, deadline, extras_at_top).await {
                 Ok(found) => pending.extend(found),
                 Err(Error::DocumentGone) if Instant::now() < give_up => {
                     self.await_document(&top).await?;
@@ -203,10 +221,10 @@ impl Page<'_> {
     }
 
     /// Follows a frame into its next document, if the action sent it there. Returns what is still pending.
-    async fn settle_inner_frame(&mut self, frame: &Frame, deadline: Instant, paint: Paint) -> Result<Vec<PageText>> {
+    async fn settle_inner_frame(&mut self, frame: &Frame, deadline: Instant, extras: Extras) -> Result<Vec<PageText>> {
         for _ in 0..MOST_FRAME_DOCUMENTS {
             self.await_navigation(frame).await?;
-            match self.settle_document(frame, deadline, paint).await {
+            match self.settle_document(frame, deadline, extras).await {
                 Ok(pending) if !self.is_navigating(frame) => return Ok(pending),
                 Ok(_) | Err(Error::DocumentGone) => {}
                 Err(error) => return Err(error),
@@ -216,7 +234,7 @@ impl Page<'_> {
     }
 
     /// Has the page script wait for the work in one document. Returns what is still pending.
-    async fn settle_document(&mut self, frame: &Frame, deadline: Instant, paint: Paint) -> Result<Vec<PageText>> {
+    async fn settle_document(&mut self, frame: &Frame, deadline: Instant, extras: Extras) -> Result<Vec<PageText>> {
         let time_left = deadline.saturating_duration_since(Instant::now());
         let is_new = self.journal().read_tab(&frame.tab, |tab| tab.committed_since(self.began)).unwrap_or(false);
         let load_time = if is_new && frame.is_top() { self.settings.timeout_navigation } else { Duration::ZERO };
@@ -225,7 +243,8 @@ impl Page<'_> {
         let request = Settle {
             ms: time_left.as_millis() as u64,
             load_ms: load_time.as_millis() as u64,
-            frame: paint == Paint::Wait,
+            frame: extras.paint == Paint::Wait,
+            after_click: extras.checks_landing,
         };
         let settled = self.script.with_extra_time(time_left + load_time).call(frame, request).await?;
 

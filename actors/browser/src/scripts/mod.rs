@@ -55,6 +55,7 @@ const AGENT_MODULES: &[&str] = modules![
     "agent/pending",
     "agent/loading",
     "agent/pdfs",
+    "agent/click-guard",
     "agent/settle",
     "agent/scrolling",
     "agent/filters",

@@ -4,83 +4,43 @@
 //
 // 1. `aim` checks that the element is enabled and at rest, and finds a point where nothing covers it (reach.js).
 // 2. For an element in a frame, `aimThrough` carries that point out through each document around it.
-// 3. The page may still shift before the input arrives. A guard therefore checks what lies under the first event, and
-//    swallows the click if that is something else. `landed` tells the server what the guard saw.
+// 3. The page may still shift before the input arrives, so click-guard.js checks where that lands.
 
 import { lastChange } from './changes.js';
+import { endGuard, guardClick } from './click-guard.js';
 import { describe } from './describe.js';
 import { closest, elementAt, isFrame, lineage } from './dom.js';
 import { fromFramePoint, toFramePoint } from './frame-points.js';
 import { isFiniteAndRunning } from './pending.js';
 import { RESTING_PLACES, scrollPointInto, scrollingAncestors } from './placement.js';
 import { blockedFault, centreOf, reach, surfaceOf } from './reach.js';
-import { Fault, attached } from './refs.js';
+import { Fault, attached, currentElementOf } from './refs.js';
 import { CONTROLS, isDisabled, roleOf } from './roles.js';
 import { begin, nextFrame } from './settle.js';
 import { doc, dom } from './unshadowed.js';
 
 /** @typedef {import('./reach.js').Point} Point */
 /**
- * @typedef {object} ClickGuard
- * @property {(hit: Node | null) => boolean} isTarget Whether a press on this node counts as one on the target.
+ * @typedef {object} AimRequest
+ * @property {number} target
+ * @property {import('./points.js').Spot | null} [spot]
+ * @property {boolean} [enabled] Refuses a disabled element.
+ * @property {boolean} [guarded] Guards the click that follows.
  * @property {boolean} [primary] The click is made with the left button.
- * @property {'hit' | 'missed'} [verdict] Where the first event fell. The rest of the click shares its fate.
  */
 
-const GUARDED_EVENTS = [
-  'pointerdown',
-  'mousedown',
-  'pointerup',
-  'mouseup',
-  'click',
-  'auxclick',
-  'dblclick',
-  'contextmenu',
-];
 /** A page that changed itself this recently may be moving things by script. */
 const RECENT_CHANGE_MS = 100;
 
-/** @type {ClickGuard | undefined} */
-let clickGuard;
 /** A press fell on the frame element that was aimed through, and did not go in to its document. */
 let stoppedAtFrame = false;
 
 /**
- * Swallows a click that would land on something other than the target.
- * @param {Event} event
- */
-function guardPointerEvent(event) {
-  if (!clickGuard || !event.isTrusted || !(event instanceof MouseEvent)) return;
-  if (!clickGuard.verdict) {
-    const hit = elementAt(event.clientX, event.clientY);
-    clickGuard.verdict = clickGuard.isTarget(hit) ? 'hit' : 'missed';
-  }
-  // WebKit's driver lets go of every button as if it were the left one, which makes a click that nobody asked for.
-  const isStrayClick = event.type === 'click' && !clickGuard.primary;
-  if (clickGuard.verdict === 'missed' || isStrayClick) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  }
-}
-
-function addGuardListeners() {
-  for (const type of GUARDED_EVENTS) addEventListener(type, guardPointerEvent, true);
-}
-
-// Where the engine runs this before the page's scripts, these listeners come first, and the page can hide no press.
-addGuardListeners();
-
-/**
  * Finds a point of this document's viewport at which to press an element, and begins the action.
- * @param {object} request
- * @param {number} request.target
- * @param {import('./points.js').Spot | null} [request.spot]
- * @param {boolean} [request.enabled] Refuses a disabled element.
- * @param {boolean} [request.guarded] Guards the click until `landed` is called.
- * @param {boolean} [request.primary] The click is made with the left button.
+ * @param {AimRequest} request
  */
 export async function aim({ target, spot, enabled, guarded, primary }) {
-  clickGuard = undefined;
+  endGuard();
   const element = attached(target);
   const surface = surfaceOf(element);
   if (enabled && (isDisabled(element) || dom(element).closest('button:disabled'))) {
@@ -91,26 +51,17 @@ export async function aim({ target, spot, enabled, guarded, primary }) {
   // The element may have left the document during that wait.
   const { point, scrolled, isTarget } = reach(attached(target), spot);
   begin({ target, scrolled });
-  if (guarded) {
-    clickGuard = { isTarget, primary };
-    // `document.open()` may have removed all listeners.
-    addGuardListeners();
-  }
+  if (guarded) guardClick({ target: element, isTarget, primary });
   return { point, scrolled };
 }
 
-/** Keeps the rest of a click that has begun from the page, until `landed` is called. */
-export function swallowClick() {
-  clickGuard = { isTarget: () => false, verdict: 'missed' };
-  addGuardListeners();
-}
-
-/** Ends the guard, and says whether the click reached its element. */
-export function landed() {
-  if (!clickGuard) return 'hit';
-  const { verdict } = clickGuard;
-  clickGuard = undefined;
-  return verdict ?? 'unseen';
+/**
+ * Aims at the element of a client's ref, and says what that is. Returns null if the ref names nothing here.
+ * @param {{ aim: AimRequest }} request
+ */
+export async function findAndAim({ aim: request }) {
+  const element = currentElementOf(request.target);
+  return element ? { element: describe(element), aimed: await aim(request) } : null;
 }
 
 /**
@@ -182,7 +133,7 @@ export async function aimThrough({ frame: frameRef, point: innerPoint, scrolled 
  * @param {Point} point
  */
 export function pointAt({ x, y }) {
-  clickGuard = undefined;
+  endGuard();
   const hit = elementAt(x, y);
   if (!hit) return { viewport: /** @type {[number, number]} */ ([innerWidth, innerHeight]) };
   begin();

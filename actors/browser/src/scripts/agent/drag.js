@@ -1,7 +1,7 @@
 // Follows how far a drag gets, and drags by script for engines whose input does not start a native drag.
 
 import { emit, on } from '../channel.js';
-import { swallowClick } from './aim.js';
+import { swallowClick } from './click-guard.js';
 import { closest, elementAt, hasListener } from './dom.js';
 import { centreOf } from './reach.js';
 import { attached, elementOf } from './refs.js';

@@ -31,12 +31,14 @@ export interface Operations {
   editableBody: (request: { }) => Reply<{ role: string; name: string; ref: number; within?: string | null | undefined; } | null | undefined>;
   editorSelection: (request: { target: number; }) => Reply<string | null | undefined>;
   editorView: (request: { target: number; }) => Reply<string>;
+  endGuard: (request: { }) => Reply<any>;
   endScriptedDrag: (request: { }) => Reply<any>;
   extract: (request: { target: number | null; wanted: { part: "address"; } | { part: "text"; } | { part: "textNodes"; } | { part: "attribute"; detail: string; } | { part: "innerHtml"; } | { part: "html"; detail: { without: Array<string>; minify: boolean; }; }; }) => Reply<string>;
   fetchFile: (request: { url: string; largest: number; ms: number; }) => Reply<{ base64?: string | null | undefined; contentType?: string | null | undefined; isTooLarge: boolean; }>;
   fieldOfPopup: (request: { cover: number; }) => Reply<{ role: string; name: string; ref: number; within?: string | null | undefined; } | null | undefined>;
   fileInput: (request: { target: number | null; }) => Reply<{ input: { role: string; name: string; ref: number; within?: string | null | undefined; }; multiple: boolean; takesFolder: boolean; } | null | undefined>;
   filesTaken: (request: { target: number; }) => Reply<Array<number> | null | undefined>;
+  findAndAim: (request: { aim: { target: number; spot: { position: { x: number; y: number; }; } | { words: { contains: string; } | { exact: string; } | { regex: { source: string; flags: string; }; }; } | null; enabled: boolean; guarded: boolean; primary: boolean; }; }) => Reply<{ element: { role: string; name: string; ref: number; within?: string | null | undefined; }; aimed: { point: { x: number; y: number; }; scrolled: boolean; }; } | null | undefined>;
   findNext: (request: { mark: { tag: string; label: string; path: Array<string>; isAlone: boolean; }; }) => Reply<number | null | undefined>;
   focusBox: (request: { target: number; index: number; secret: boolean; }) => Reply<boolean>;
   focusCell: (request: { target: number; }) => Reply<{ cell: { role: string; name: string; ref: number; within?: string | null | undefined; }; text: string; holdsControl: boolean; }>;
@@ -61,7 +63,6 @@ export interface Operations {
   isDraggable: (request: { target: number; }) => Reply<boolean>;
   isReaderOnly: (request: { target: number; }) => Reply<boolean>;
   isUntouched: (request: { }) => Reply<boolean>;
-  landed: (request: { }) => Reply<"hit" | "missed" | "unseen">;
   layoutOf: (request: { target: number; }) => Reply<{ subject: { element: { role: string; name: string; ref: number; within?: string | null | undefined; }; tag: string; }; area?: { x: number; y: number; width: number; height: number; } | null | undefined; edges: Array<string>; }>;
   leadsOn: (request: { target: number; }) => Reply<boolean>;
   listState: (request: { target: number; }) => Reply<{ open: boolean; hasOptions: boolean; focused: boolean; search?: { field: number; text: string; onlyFilters: boolean; } | null | undefined; }>;
@@ -108,7 +109,7 @@ export interface Operations {
   selectNative: (request: { target: number; values: Array<string>; }) => Reply<{ control: { role: string; name: string; ref: number; within?: string | null | undefined; }; chosen?: Array<string>; widget?: boolean; suggestion?: string | null | undefined; }>;
   selectPhrase: (request: { root: number | null; phrase: string; mayBeCode: boolean; }) => Reply<{ in: { role: string; name: string; ref: number; within?: string | null | undefined; }; count: number; code: boolean; } | null | undefined>;
   selectedLabels: (request: { target: number; }) => Reply<Array<string>>;
-  settle: (request: { ms: number; loadMs: number; frame: boolean; }) => Reply<{ pending: Array<string>; refused: Array<{ field: { role: string; name: string; ref: number; within?: string | null | undefined; }; reason: string; }>; chooser: boolean; passkey?: "asked" | "made" | "used" | "failed" | null; copied?: { text: string; html: string; } | null | undefined; showsNewPdf: boolean; madePdf?: string | null | undefined; leaving: boolean; }>;
+  settle: (request: { ms: number; loadMs: number; frame: boolean; afterClick: boolean; }) => Reply<{ pending: Array<string>; refused: Array<{ field: { role: string; name: string; ref: number; within?: string | null | undefined; }; reason: string; }>; chooser: boolean; passkey?: "asked" | "made" | "used" | "failed" | null; copied?: { text: string; html: string; } | null | undefined; showsNewPdf: boolean; madePdf?: string | null | undefined; leaving: boolean; }>;
   showDrop: (request: { }) => Reply<{ point: { x: number; y: number; }; scrolled: boolean; }>;
   shows: (request: { text: string; }) => Reply<{ shown: boolean; frames: Array<number>; }>;
   sidewaysOverflow: (request: { }) => Reply<{ layoutWidth: number; pageWidth: number; hasViewportTag: boolean; culprits: Array<{ culprit: { element: { role: string; name: string; ref: number; within?: string | null | undefined; }; tag: string; }; width: number; excess: number; }>; }>;

@@ -28,12 +28,14 @@ import { dropOn } from './drag.js';
 import { editableBody } from './focus.js';
 import { editorSelection } from './code-editors.js';
 import { editorView } from './code-editors.js';
+import { endGuard } from './click-guard.js';
 import { endScriptedDrag } from './drag.js';
 import { extract } from './extract.js';
 import { fetchFile } from './pdfs.js';
 import { fieldOfPopup } from './dismiss.js';
 import { fileInput } from './uploads.js';
 import { filesTaken } from './uploads.js';
+import { findAndAim } from './aim.js';
 import { findNext } from './next-control.js';
 import { focusBox } from './character-boxes.js';
 import { focusCell } from './cells.js';
@@ -58,7 +60,6 @@ import { isCutShort } from './settle.js';
 import { isDraggable } from './drag.js';
 import { isReaderOnly } from './reveal.js';
 import { isUntouched } from './settle.js';
-import { landed } from './aim.js';
 import { layoutOf } from './styles.js';
 import { leadsOn } from './next-control.js';
 import { listState } from './lookup.js';
@@ -155,12 +156,14 @@ export const OPERATIONS = {
   editableBody,
   editorSelection,
   editorView,
+  endGuard,
   endScriptedDrag,
   extract,
   fetchFile,
   fieldOfPopup,
   fileInput,
   filesTaken,
+  findAndAim,
   findNext,
   focusBox,
   focusCell,
@@ -185,7 +188,6 @@ export const OPERATIONS = {
   isDraggable,
   isReaderOnly,
   isUntouched,
-  landed,
   layoutOf,
   leadsOn,
   listState,

@@ -7,6 +7,7 @@
 
 import { emit, on } from '../channel.js';
 import { forgetTouched, lastChange, markTouched, nextChange, watch } from './changes.js';
+import { checkLanding } from './click-guard.js';
 import { takeCopy } from './clipboard.js';
 import { describe } from './describe.js';
 import { effectsSinceBegin, forgetEffects } from './effects.js';
@@ -141,8 +142,10 @@ export function endAction() {
  * @param {number} limits.ms The time for the action's work. For a document that is loading, it starts afterwards.
  * @param {number} limits.loadMs The time for the document to be parsed.
  * @param {boolean} [limits.frame] Waits for a rendered frame in any case.
+ * @param {boolean} [limits.afterClick] Fails at once if the guarded click did not land.
  */
-export async function settle({ ms, loadMs, frame }) {
+export async function settle({ ms, loadMs, frame, afterClick }) {
+  if (afterClick) checkLanding();
   const start = performance.now();
   const wasLoading = doc.readyState !== 'complete';
   const isParsed = await waitForLoad(start + Math.max(0, ms - PARSER_STALL_MS), start + loadMs);
