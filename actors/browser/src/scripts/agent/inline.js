@@ -37,14 +37,14 @@ function generatedWords(element, side) {
 }
 
 /**
- * A space, if the element stands apart from its neighbour on the side with this margin.
+ * For each side of the element, a space if it stands apart from its neighbour there.
  * @param {CSSStyleDeclaration} style
- * @param {string} margin
  */
-function gapFor(style, margin) {
-  const isInlineBox = /^inline-/.test(style.display);
-  const hasWideMargin = style.display === 'inline' && parseFloat(margin) >= SMALLEST_GAP;
-  return isInlineBox || hasWideMargin ? ' ' : '';
+function gapsOf(style) {
+  const { display } = style;
+  // Margins are slow to read, so they are read only where they decide.
+  if (display !== 'inline') return display.startsWith('inline-') ? [' ', ' '] : ['', ''];
+  return [style.marginLeft, style.marginRight].map((margin) => (parseFloat(margin) >= SMALLEST_GAP ? ' ' : ''));
 }
 
 /**
@@ -60,5 +60,6 @@ export function surroundings(element, style, { generated } = { generated: true }
   const caret = isExponent ? '^' : '';
   const before = generated ? generatedWords(element, '::before') : '';
   const after = generated ? generatedWords(element, '::after') : '';
-  return [gapFor(style, style.marginLeft) + mark + caret + before, after + mark + gapFor(style, style.marginRight)];
+  const [leftGap, rightGap] = gapsOf(style);
+  return [leftGap + mark + caret + before, after + mark + rightGap];
 }
