@@ -100,8 +100,11 @@ impl Approach {
             };
         let located = Located::in_top_frame(page.top(), element);
         page.report_target(target, &located).await;
-        let position = self.complete_aim(page, &located, aimed).await?;
-        Ok(Some((located, position)))
+        match self.complete_aim(page, &located, aimed).await {
+            Ok(position) => Ok(Some((located, position))),
+            Err(Error::DocumentGone) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// Aims at the element. If it is hidden, this hovers over what may show it, level by level, and aims again.

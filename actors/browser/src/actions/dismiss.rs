@@ -87,6 +87,7 @@ pub(super) async fn close_popup(page: &mut Page<'_>, field: &Located, opened: Op
             (Way::ClickBeside | Way::Toggle, _) => click_ref(page, field.number()).await,
         };
         match attempt {
+            Err(error) if matches!(error.fault(), Some(Fault::InputSwallowed)) => return Err(error),
             Ok(()) | Err(Error::Page(_)) => page.settle(frame, Paint::Wait).await?,
             Err(error) => return Err(error),
         }

@@ -81,7 +81,7 @@ impl Click {
     }
 }
 
-/// A click that has reached its element. Nothing that goes wrong from here on is a reason to click again.
+/// A click that was sent, and is not known to have missed. Nothing that fails from here on is a reason to click again.
 struct Landed {
     clicked: Clicked,
     settled: Result<()>,

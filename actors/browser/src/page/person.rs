@@ -21,8 +21,8 @@ impl Page<'_> {
         if self.acts_on_page { self.check_page_is_as_client_left_it().await } else { Ok(()) }
     }
 
-    /// Pauses while a person has control. Then it fails if a person has acted since the client sent the call, because the same selector,
-    /// point or key could now mean something else.
+    /// Pauses while a person has control. Then it fails if a person has acted since the client sent the call, because
+    /// the same selector, point or key could now mean something else.
     pub async fn check_page_is_as_client_left_it(&mut self) -> Result<()> {
         self.wait_for_person().await?;
         let sent = self.monitor.arrived().unwrap_or_else(Instant::now);

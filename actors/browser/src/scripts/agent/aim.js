@@ -1,4 +1,4 @@
-// Readies a pointer action, and sees to it that the click lands on its element.
+// Readies a pointer action.
 //
 // The server sends real input to a point of the top viewport, so a click takes three steps:
 //
@@ -7,7 +7,7 @@
 // 3. The page may still shift before the input arrives, so click-guard.js checks where that lands.
 
 import { lastChange } from './changes.js';
-import { endGuard, guardClick } from './click-guard.js';
+import { guardClick } from './click-guard.js';
 import { describe } from './describe.js';
 import { closest, elementAt, isFrame, lineage } from './dom.js';
 import { fromFramePoint, toFramePoint } from './frame-points.js';
@@ -40,7 +40,6 @@ let stoppedAtFrame = false;
  * @param {AimRequest} request
  */
 export async function aim({ target, spot, enabled, guarded, primary }) {
-  endGuard();
   const element = attached(target);
   const surface = surfaceOf(element);
   if (enabled && (isDisabled(element) || dom(element).closest('button:disabled'))) {
@@ -133,7 +132,6 @@ export async function aimThrough({ frame: frameRef, point: innerPoint, scrolled 
  * @param {Point} point
  */
 export function pointAt({ x, y }) {
-  endGuard();
   const hit = elementAt(x, y);
   if (!hit) return { viewport: /** @type {[number, number]} */ ([innerWidth, innerHeight]) };
   begin();

@@ -7,7 +7,7 @@
 
 import { emit, on } from '../channel.js';
 import { forgetTouched, lastChange, markTouched, nextChange, watch } from './changes.js';
-import { checkLanding } from './click-guard.js';
+import { checkLanding, endGuard } from './click-guard.js';
 import { takeCopy } from './clipboard.js';
 import { describe } from './describe.js';
 import { effectsSinceBegin, forgetEffects } from './effects.js';
@@ -110,6 +110,8 @@ addActionListeners(['beforeunload', 'keydown']);
  * @param {{ target?: number, scrolled?: boolean }} [request] `scrolled` says that the target was scrolled into view.
  */
 export function begin({ target, scrolled } = {}) {
+  // A click that was cut short may have left its guard up.
+  endGuard();
   watch(document);
   forgetTouched();
   forgetEffects();
