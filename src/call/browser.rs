@@ -18,6 +18,7 @@ impl<F: Follower> ToolCall<'_, F> {
         let BrowserCommand { mut request, wording, test_code, screenshot_name } = command;
         if let Request::Act(call) = &mut request {
             call.options.wants_descriptions = self.server.catalog.has_flows;
+            call.options.is_unread |= self.is_step_of_flow;
         }
         self.record.test_code = test_code;
         self.record.screenshot_name = screenshot_name;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 use troupe_actors::Refusal;
 use troupe_actors::session::Request;
-use troupe_browser::actions::{Action, ActionResult, Outcome, Recognized, TakeSnapshot, Wait};
+use troupe_browser::actions::{Action, ActionResult, Call, CallOptions, Outcome, Recognized, TakeSnapshot, Wait};
 use troupe_browser::{Description, StoredFile};
 
 use super::flows::Loaded;
@@ -252,7 +252,8 @@ impl<F: Follower> ToolCall<'_, F> {
 
     /// Performs an action that is no step. What the client must not miss of it goes into the flow's reply.
     async fn perform(&mut self, action: Action, conversation: &Conversation) -> Result<Outcome, Refusal> {
-        let (_, answer) = self.submit(action.into()).await?;
+        let options = CallOptions { is_unread: true, ..CallOptions::default() };
+        let (_, answer) = self.submit(Request::Act(Call { action, options })).await?;
         conversation.renderer.postpone(&answer, &conversation.leftovers);
         Ok(answer.outcome)
     }

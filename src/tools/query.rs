@@ -100,7 +100,8 @@ impl Options {
             Action::Evaluate(script) => Action::Query(RunQuery { source: QuerySource::Script(script), query }),
             _ => return Err("this tool takes no query".into()),
         };
-        let call = Call { action, options: CallOptions { view: ViewPolicy::Deferred, ..CallOptions::default() } };
+        let options = CallOptions { view: ViewPolicy::Deferred, is_unread: self.silent_mode, ..CallOptions::default() };
+        let call = Call { action, options };
         let wording = Wording::custom(move |outcome, context| {
             let slice = if let Ok(ActionResult::Query(slice)) = &outcome.result { slice.as_ref() } else { None };
             let error = outcome.result.as_ref().err().map(|error| context.renderer.failure(error));

@@ -191,6 +191,17 @@ fn a_last_look_is_the_flows_data() {
 }
 
 #[test]
+fn a_page_that_only_a_replay_has_seen_is_not_folded() {
+    let (agent, _server) = with_flows().stdio();
+    let menu: String = (0..9).map(|item| format!("<a href=?{item}>Section {item}</a> ")).collect();
+    agent.go(&site::page(&format!("<nav>{menu}</nav>")));
+    done(flow(&agent, "save", json!({})));
+    agent.go("/home");
+    done(flow(&agent, "run", json!({})));
+    assert_has!(agent.click("text=Section 1"), "Section 8");
+}
+
+#[test]
 fn a_flow_belongs_to_its_owner() {
     let tokens = "ann:ann-token\nbob:bob-token";
     let server = with_flows().file("tokens", tokens).flags(&["--token-file", "tokens"]).http();

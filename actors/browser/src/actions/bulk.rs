@@ -76,6 +76,7 @@ pub(super) async fn bulk(page: &mut Page<'_>, bulk: Bulk) -> Result<Steps> {
         let mut outcome = Outcome { result, notes, view, targets };
         let is_left_out = outcome.size() > room;
         if is_left_out {
+            page.forget_shown_page();
             outcome.view = None;
             outcome.result = outcome.result.map(|_| ActionResult::Nothing);
         }

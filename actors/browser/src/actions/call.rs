@@ -26,6 +26,8 @@ impl From<Action> for Call {
 pub struct CallOptions {
     pub dialogs: DialogPolicy,
     pub view: ViewPolicy,
+    /// The client will not get the page that this call sees, so no later reply may say "as before" of it.
+    pub is_unread: bool,
     /// These take the place of the settings' timeouts.
     pub timeout_action: Option<Duration>,
     pub timeout_navigation: Option<Duration>,

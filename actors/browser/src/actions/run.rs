@@ -28,6 +28,9 @@ pub(crate) async fn run(mut page: Page<'_>, Call { action, options }: Call) -> O
         show = show.max(Show::ChangesIfAny);
     }
     let view = if options.view == ViewPolicy::Never { None } else { page.view(show).await };
+    if options.is_unread {
+        page.forget_shown_page();
+    }
     page.collect_notes().await;
     Outcome { result, view, notes: page.report.notes, targets: page.report.targets }
 }
