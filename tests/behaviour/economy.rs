@@ -7,6 +7,8 @@ on_each_engine!(in_a_new_tab:
     a_menu_bar_is_given_once,
     a_page_that_comes_back_shows_what_differs_and_keeps_its_refs,
     another_record_and_a_page_that_was_asked_for_are_given_whole,
+    the_controls_of_a_bulk_call_come_back_with_new_refs,
+    a_list_with_a_delete_for_each_item_comes_back_whole,
     a_menu_that_closes_is_one_line,
     a_button_is_one_line_and_a_chip_keeps_its_cross,
     a_search_of_a_very_long_list_misses_nothing,
@@ -46,14 +48,18 @@ fn a_menu_bar_is_given_once(page: &Page) {
     assert_has!(page.click(&ref_of(&first, "Quote")), "Quote on ?2");
 }
 
-/// A long form that comes back with a message when it is saved, and with another record's number after "Next".
+/// A long form. Each of its buttons loads the page again, and the page then shows what the button asked for.
 fn settings_form() -> String {
     let options: String = (0..70).map(|n| format!("<label><input type=checkbox id=o{n}>Option {n}</label>")).collect();
     format!(
-        "<a href=/home>Home</a><p id=news></p><h2>Mail</h2><p role=status>Up to date</p>{options}
-        <button onclick='location.search = `saved`'>Save</button><button onclick='out.append(`Gone`)'>Delete all</button>
-        <button onclick='location.search = `record=${{Date.now()}}`'>Next</button><p>The end</p>
-        <script>if (location.search === '?saved') {{ news.append('Saved.'); o20.checked = o30.checked = true }}</script>"
+        "<a href=/home>Home</a><p id=news></p><h2 id=topic>Mail</h2><p role=status>Up to date</p>
+        <p>Sender</p><input aria-label=Sender aria-invalid=true><p>No such address</p>{options}
+        <button onclick='comeBack(`saved`)'>Save</button><button onclick='out.append(`Gone`)'>Delete all</button>
+        <button onclick='comeBack(`next`)'>Next</button><a href=?2>Other</a><p>The end</p><script>
+            const comeBack = (state) => {{ history.replaceState(state, ''); location.reload() }};
+            if (history.state === 'saved') {{ news.append('Saved.'); o20.checked = o30.checked = true }}
+            if (history.state === 'next') topic.textContent = 'Chat';
+        </script>"
     )
 }
 
@@ -63,6 +69,7 @@ fn a_page_that_comes_back_shows_what_differs_and_keeps_its_refs(page: &Page) {
     let second = page.click(&ref_of(&first, "Save"));
     assert_has!(second, "\"Option 30\" [checked]");
     assert_has!(second, "Saved.", "heading \"Mail\"", "Up to date", "\"Option 20\" [checked]", "lines as before");
+    assert_has!(second, "textbox \"Sender\" [invalid", "No such address");
     assert_lacks!(second, "Option 10", "Option 40");
     assert_has!(page.click(&ref_of(&first, "Option 40")), "\"Option 40\" [checked]");
     assert_eq!(ref_of(&page.snapshot(), "Option 10"), ref_of(&first, "Option 10"));
@@ -76,12 +83,28 @@ fn a_page_that_comes_back_shows_what_differs_and_keeps_its_refs(page: &Page) {
 fn another_record_and_a_page_that_was_asked_for_are_given_whole(page: &Page) {
     page.open(&settings_form());
     assert_has!(page.call("browser_reload", json!({})), "Option 10");
-    page.click("text=Next");
     assert_has!(page.click("text=Next"), "Option 10");
+    page.open(&settings_form());
+    assert_has!(page.click("text=Other"), "Option 10");
 
     page.open(&settings_form());
     page.call("browser_snapshot", json!({ "filename": "unread.txt" }));
     assert_has!(page.click("text=Save"), "Option 10");
+}
+
+fn the_controls_of_a_bulk_call_come_back_with_new_refs(page: &Page) {
+    let first = page.open(&settings_form());
+    let click = |name| json!({ "tool": "browser_click", "args": { "target": ref_of(&first, name) } });
+    let reply =
+        page.call("browser_execute_bulk", json!({ "commands": [click("Option 50"), click("button \"Save\"")] }));
+    assert_has!(reply, "lines as before", "- checkbox \"Option 50\" [ref=");
+    assert_has!(page.fail("browser_click", json!({ "target": ref_of(&first, "button \"Save\"") })), "not on the page");
+}
+
+fn a_list_with_a_delete_for_each_item_comes_back_whole(page: &Page) {
+    let item = |n| format!("<p>Order {n}</p><p>{}</p><button>Delete</button>", "It is on its way. ".repeat(9));
+    page.open(&format!("<button onclick='location.reload()'>Refresh</button>{}", String::from_iter((0..12).map(item))));
+    assert_has!(page.click("text=Refresh"), "Order 5");
 }
 
 fn a_menu_that_closes_is_one_line(page: &Page) {

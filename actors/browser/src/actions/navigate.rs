@@ -5,7 +5,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::{Action, Partial, Tabs};
-use crate::address;
+use crate::address::{self, without_fragment};
 use crate::engine::Navigation;
 use crate::error::{Error, NavigationFailure, Result};
 use crate::journal::State;
@@ -113,10 +113,6 @@ async fn allow_file(page: &Page<'_>, url: &str) -> Result<()> {
 
 fn name_of(to: &Navigation) -> PageText {
     if let Navigation::To(url) = to { clip(url, 300).as_ref().into() } else { "the page".into() }
-}
-
-fn without_fragment(url: &str) -> &str {
-    url.split_once('#').map_or(url, |(address, _)| address)
 }
 
 /// A tab that kept its document has either downloaded a file, moved within that document, or failed.

@@ -90,27 +90,13 @@ pub fn origin_of(url: &str) -> Option<String> {
     Some(url.origin().ascii_serialization())
 }
 
-/// Whether two addresses are likely to name one page. A query that gains a parameter, such as `saved=1`, still does.
-/// One in which a value has changed may name another record.
-pub(crate) fn is_same_page(first: &str, second: &str) -> bool {
-    let (Ok(first), Ok(second)) = (Url::parse(first), Url::parse(second)) else { return false };
-    let has_parameters_of =
-        |url: &Url, other: &Url| other.query_pairs().all(|wanted| url.query_pairs().any(|pair| pair == wanted));
-    let is_same_path = first.origin() == second.origin() && first.path() == second.path();
-    is_same_path && (has_parameters_of(&first, &second) || has_parameters_of(&second, &first))
+pub(crate) fn without_fragment(url: &str) -> &str {
+    url.split_once('#').map_or(url, |(address, _)| address)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_page_stays_the_same_until_its_path_or_a_value_changes() {
-        let is_same = |other| is_same_page("http://a.test/edit?id=1", other);
-        assert!(is_same("http://a.test/edit?saved&id=1#top") && is_same("http://a.test/edit"));
-        assert!(!is_same("http://a.test/edit?id=2") && !is_same("http://a.test/view?id=1"));
-        assert!(!is_same("http://b.test/edit?id=1") && !is_same("http://a.test/edit?user=1"));
-    }
 
     #[test]
     fn addresses_are_completed_as_a_browser_would() {

@@ -174,6 +174,7 @@ impl Page<'_> {
 
     /// The locator is written before the action, which may remove or rename the element.
     pub async fn report_target(&mut self, selector: &Selector, located: &Located) {
+        self.note_used(located.number());
         let is_in_script = selector.is_strict;
         let selector = selector.to_string();
         let targets = &self.report.targets;

@@ -7,9 +7,11 @@ use std::collections::HashSet;
 use super::reader::DocumentInfo;
 use super::state::Seen;
 use super::{Page, operations};
-use crate::address::{is_same_page, origin_of};
+use crate::address::{origin_of, without_fragment};
 use crate::model::TabId;
-use crate::snapshot::{Landmarks, Node, Succession, fold_landmarks, fold_unchanged, size_of, unchanged_lines};
+use crate::snapshot::{
+    Landmarks, Node, Succession, fold_landmarks, fold_unchanged, has_twin, keeps_headings, size_of, unchanged_lines,
+};
 
 operations! {
     /// Gives the elements of each group the refs that their likes had, and says for which groups it did.
@@ -23,8 +25,9 @@ pub(super) struct ShownPage {
     landmarks: Landmarks,
     /// The client has every line of the page.
     is_whole: bool,
-    /// The refs of the lines that have changed since the page was loaded, such as fields that were filled in.
-    edited: HashSet<u64>,
+    /// The refs of the controls that the client has used or changed. If the page comes back, these are shown with new
+    /// refs: a field to say what was saved, and a button so that the same call sent twice does not act twice.
+    used: HashSet<u64>,
 }
 
 impl Page<'_> {
@@ -47,26 +50,30 @@ impl Page<'_> {
         all: &mut [Node],
         mut shown: Vec<Node>,
     ) -> Vec<Node> {
-        let Some(held) = self.held_lines_of(document) else { return shown };
+        let Some((held, used)) = self.held_lines_of(document, all) else { return shown };
         let mut is_unchanged = vec![false; shown.len()];
         let mut successions = Vec::new();
         for (index, held_line) in unchanged_lines(held, &shown) {
             match Succession::between(held_line, &shown[index]) {
-                Some(succession) if self.is_shown_afresh(succession.held) => {}
+                Some(succession) if used.contains(&succession.held) => {}
                 Some(succession) => successions.push((index, succession)),
                 None => is_unchanged[index] = true,
             }
         }
 
         let groups = successions.iter().map(|(_, succession)| vec![succession.clone()]).collect();
+        let mut needs_every_line = false;
         for ((index, succession), has_inherited) in successions.iter().zip(self.inherit_refs(groups).await) {
             if has_inherited {
                 is_unchanged[*index] = true;
                 succession.renumber(&mut shown);
                 succession.renumber(all);
+            } else {
+                // Only the lines around them tell one record's "Delete" from another's.
+                needs_every_line |= has_twin(&shown, *index);
             }
         }
-        fold_unchanged(&shown, &is_unchanged)
+        if needs_every_line { shown } else { fold_unchanged(&shown, &is_unchanged) }
     }
 
     fn last_page_of_site(&self, url: &str) -> Option<&ShownPage> {
@@ -74,18 +81,13 @@ impl Page<'_> {
         self.state.shown_page.as_ref().filter(|shown| shown.tab == self.tab() && shown.origin.as_ref() == Some(&origin))
     }
 
-    /// The lines of the last page, if the client has all of them and the document is that page again.
-    fn held_lines_of(&self, document: &DocumentInfo) -> Option<&[Node]> {
-        self.last_page_of_site(&document.url).filter(|shown| shown.is_whole)?;
+    /// The lines of the last page and its used refs, if the client has all of it and the document is that page again.
+    fn held_lines_of(&self, document: &DocumentInfo, all: &[Node]) -> Option<(&[Node], &HashSet<u64>)> {
+        let shown = self.last_page_of_site(&document.url).filter(|shown| shown.is_whole)?;
         let Seen { url, title, nodes, .. } = self.state.seen.as_ref()?;
-        nodes.as_deref().filter(|_| *title == document.title && is_same_page(url, &document.url))
-    }
-
-    /// An edited field is shown, to say what was saved. The action's target gets a new ref, so that the same call
-    /// sent twice does not act on the page that came of it.
-    fn is_shown_afresh(&self, number: u64) -> bool {
-        let was_edited = self.state.shown_page.as_ref().is_some_and(|shown| shown.edited.contains(&number));
-        was_edited || self.report.targets.iter().any(|target| target.element.number == number)
+        let held = nodes.as_deref()?;
+        let is_same_address = without_fragment(url) == without_fragment(&document.url);
+        (is_same_address && *title == document.title && keeps_headings(held, all)).then_some((held, &shown.used))
     }
 
     /// A page that does not answer has passed on no refs that a reply could rely on.
@@ -96,7 +98,7 @@ impl Page<'_> {
         self.script.call(&self.top(), InheritRefs { groups }).await.unwrap_or_default()
     }
 
-    /// For a snapshot that goes to a file or a query, which the client has not read.
+    /// For a view that the client does not read, such as one that goes to a file or a query.
     pub fn forget_shown_page(&mut self) {
         self.state.shown_page = None;
     }
@@ -120,10 +122,16 @@ impl Page<'_> {
         let is_whole = is_whole_page && fitting == nodes.len();
         let landmarks = Landmarks::of(&nodes[..fitting], is_whole);
         let (tab, origin) = (self.tab(), origin_of(url));
-        // A second snapshot of one document forgets no edit.
-        let mut edited = self.state.shown_page.take().map(|shown| shown.edited).unwrap_or_default();
-        edited.retain(|&number| nodes.iter().any(|node| node.reference() == Some(number)));
-        self.state.shown_page = Some(ShownPage { tab, origin, landmarks, is_whole, edited });
+        // The snapshot may be a second one of the same document, in which some controls have been used.
+        let mut used = self.state.shown_page.take().map(|shown| shown.used).unwrap_or_default();
+        keep_refs_in(nodes, &mut used);
+        self.state.shown_page = Some(ShownPage { tab, origin, landmarks, is_whole, used });
+    }
+
+    pub(super) fn note_used(&mut self, number: u64) {
+        if let Some(shown) = self.state.shown_page.as_mut().filter(|shown| shown.is_whole) {
+            shown.used.insert(number);
+        }
     }
 
     /// Follows the changes that the client is being told of. `page` is missing if only a part of it was compared.
@@ -131,7 +139,8 @@ impl Page<'_> {
         let room = self.room_for_lines();
         let Some(shown) = &mut self.state.shown_page else { return };
         shown.landmarks.update(page.unwrap_or_default());
-        shown.edited.extend(changed.iter().filter_map(Node::reference));
+        shown.used.extend(changed.iter().filter_map(Node::reference));
+        keep_refs_in(page.unwrap_or_default(), &mut shown.used);
         shown.is_whole &= page.is_some_and(|nodes| size_of(nodes) <= room);
     }
 
@@ -139,4 +148,8 @@ impl Page<'_> {
     fn room_for_lines(&self) -> usize {
         self.settings.max_reply_chars * 3 / 4
     }
+}
+
+fn keep_refs_in(nodes: &[Node], refs: &mut HashSet<u64>) {
+    *refs = nodes.iter().filter_map(Node::reference).filter(|number| refs.contains(number)).collect();
 }

@@ -20,7 +20,7 @@ pub use self::node::Node;
 pub use self::search::Excerpt;
 pub(crate) use self::search::excerpts;
 pub(crate) use self::tree::{flatten, tree};
-pub(crate) use self::unchanged::{fold_unchanged, unchanged_lines};
+pub(crate) use self::unchanged::{fold_unchanged, has_twin, keeps_headings, unchanged_lines};
 pub(crate) use self::wire::Entry;
 
 /// The bytes that the nodes' lines take in a reply.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::diff::common_stretches;
 use super::fold::subtree;
+use super::node::State;
 use super::{Content, Node, size_of};
 
 /// A smaller page is cheap enough to give whole.
@@ -12,6 +13,12 @@ const SMALLEST_PAGE: usize = 2000;
 const SMALLEST_STRETCH: usize = 130;
 /// Headings say where the folded lines are. A message is news even if it repeats. A frame has its own refs.
 const ALWAYS_SHOWN: [&str; 4] = ["alert", "heading", "iframe", "status"];
+
+/// A page that has lost one of its headings is likely to show another record.
+pub(crate) fn keeps_headings(held: &[Node], nodes: &[Node]) -> bool {
+    let is_heading = |node: &&Node| node.role() == "heading";
+    held.iter().filter(is_heading).all(|old| nodes.iter().filter(is_heading).any(|new| new.name == old.name))
+}
 
 /// Pairs the index of each line of `nodes` that is unchanged with the line that it was in `held`.
 ///
@@ -49,6 +56,12 @@ fn count_lines(nodes: &[Node]) -> HashMap<&Node, usize> {
     counts
 }
 
+/// Whether another line has the same role and name as this one.
+pub(crate) fn has_twin(nodes: &[Node], index: usize) -> bool {
+    let Node { role, name, .. } = &nodes[index];
+    nodes.iter().filter(|node| node.role == *role && node.name == *name).count() > 1
+}
+
 /// Puts one line in place of each stretch of unchanged neighbours. `is_unchanged` has an entry for each node.
 pub(crate) fn fold_unchanged(nodes: &[Node], is_unchanged: &[bool]) -> Vec<Node> {
     let mut shown = Vec::new();
@@ -70,16 +83,25 @@ pub(crate) fn fold_unchanged(nodes: &[Node], is_unchanged: &[bool]) -> Vec<Node>
 
 /// Finds where the siblings from `start` on cease to be unchanged in all that they hold.
 fn end_of_stretch(nodes: &[Node], is_unchanged: &[bool], start: usize) -> usize {
-    let may_fold = |index: usize| is_unchanged[index] && !ALWAYS_SHOWN.contains(&nodes[index].role());
     let mut end = start;
     while nodes.get(end).is_some_and(|node| node.depth == nodes[start].depth) {
         let sibling = subtree(nodes, end);
-        if !sibling.clone().all(may_fold) {
+        if !sibling.clone().all(|index| may_fold(nodes, is_unchanged, index)) {
             break;
         }
         end = sibling.end;
     }
     end
+}
+
+fn may_fold(nodes: &[Node], is_unchanged: &[bool], index: usize) -> bool {
+    let is_invalid = |node: &Node| node.states.iter().any(|state| matches!(state, State::Invalid(_)));
+    // A field that is still refused is shown with its neighbours, which are likely to be its label and the reason.
+    let is_at_refused_field = nodes[index.saturating_sub(1)..].iter().take(3).any(is_invalid);
+    let is_shown_and_unnamed =
+        |next: usize| !is_unchanged[next] && nodes[next].reference.is_some() && nodes[next].name.is_empty();
+    let may_be_label = index + 1 < nodes.len() && is_shown_and_unnamed(index + 1);
+    is_unchanged[index] && !ALWAYS_SHOWN.contains(&nodes[index].role()) && !is_at_refused_field && !may_be_label
 }
 
 #[cfg(test)]
