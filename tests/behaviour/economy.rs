@@ -50,7 +50,9 @@ fn a_menu_bar_is_given_once(page: &Page) {
 
 /// A long form. Each of its buttons loads the page again, and the page then shows what the button asked for.
 fn settings_form() -> String {
-    let options: String = (0..70).map(|n| format!("<label><input type=checkbox id=o{n}>Option {n}</label>")).collect();
+    // Firefox would otherwise restore the boxes on a reload.
+    let option = |n| format!("<label><input type=checkbox id=o{n} autocomplete=off>Option {n}</label>");
+    let options: String = (0..70).map(option).collect();
     format!(
         "<a href=/home>Home</a><p id=news></p><h2 id=topic>Mail</h2><p role=status>Up to date</p>
         <p>Sender</p><input aria-label=Sender aria-invalid=true><p>No such address</p>{options}
