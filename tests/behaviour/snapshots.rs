@@ -23,7 +23,7 @@ fn a_snapshot_is_compact_and_has_all_that_can_be_operated(page: &Page) {
         "<div><div><h2>Orders</h2></div></div><nav><ul><li><a href=/>Home</a></ul></nav>
             <p>Some <b>bold</b> words, <span style='cursor:pointer'>these</span> clickable.</p><p hidden>Hidden</p>
             <label>Search <input required value=lima></label><label><input type=checkbox checked disabled>Paid</label>
-            <select aria-label=Size><option>S<option selected>M</select>
+            <select aria-label=Size><option>S<option selected>M</select><select aria-label=Colour></select>
             <table><tr><th>Id<th>Who<tr><td>1003<td><a href=/c>Ann | Co</a></table>
             <button><svg width=9 height=9 class=icon-gear></svg></button>\
             <details><summary>More</summary>Folded</details>
@@ -41,6 +41,7 @@ fn a_snapshot_is_compact_and_has_all_that_can_be_operated(page: &Page) {
 - checkbox "Paid" [checked] [disabled] [ref=e]
 - combobox "Size" [ref=e]: M
   - options: S | M
+- combobox "Colour" [ref=e]
 - table [ref=e]:
   - row: Id | Who
   - row: 1003 | link "Ann \| Co" [ref=e]

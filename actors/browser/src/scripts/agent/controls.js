@@ -94,7 +94,7 @@ export function* controlNodes(walk, element, role, context) {
   node.restless = context.restless;
   yield node;
 
-  if (element instanceof HTMLSelectElement) yield optionsNode(element);
+  if (element instanceof HTMLSelectElement) yield* optionsNodes(element);
   if (element instanceof HTMLImageElement && element.useMap) yield* indented(areaNodes(element, walk.detail));
   yield* indented(children);
 }
@@ -206,11 +206,16 @@ function isOpaque(element, role) {
   return role === 'img' || dom(element).matches('input,textarea,select,video,audio,progress,meter');
 }
 
-/** @param {HTMLSelectElement} select */
-function optionsNode(select) {
+/**
+ * Yields the line that lists a select's options, unless it has none with a label.
+ * @param {HTMLSelectElement} select
+ * @returns {Nodes}
+ */
+function* optionsNodes(select) {
   const options = [...select.options].filter((option) => !option.hidden);
+  if (!options.some((option) => option.label.trim())) return;
   const shown = options.slice(0, MOST_OPTIONS).map((option) => clip(inert(option.label), 60));
-  return createNode('options', { depth: 1, options: { shown, more: options.length - shown.length } });
+  yield createNode('options', { depth: 1, options: { shown, more: options.length - shown.length } });
 }
 
 /**
