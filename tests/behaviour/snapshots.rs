@@ -11,6 +11,7 @@ on_each_engine!(
     in_a_new_tab:
     a_snapshot_is_compact_and_has_all_that_can_be_operated,
     listeners_and_closed_shadow_roots_are_seen.only(chromium, firefox),
+    elements_that_another_window_made_are_seen_and_operated,
     a_page_cannot_forge_a_line,
     a_page_that_overwrites_its_built_ins_breaks_nothing.only(chromium, firefox),
     a_long_page_comes_in_parts_that_lose_and_repeat_nothing,
@@ -67,6 +68,25 @@ fn listeners_and_closed_shadow_roots_are_seen(page: &Page) {
     assert_eq!(lines(&opened), "- clickable \"trash\" [ref=e]\n- link \"Inside\" [ref=e]\n- button \"Sealed\" [ref=e]");
     page.click(&ref_of(&opened, "trash"));
     assert_has!(page.click("text=Sealed"), "binned opened");
+}
+
+fn elements_that_another_window_made_are_seen_and_operated(page: &Page) {
+    let opened = page.open(
+        "<iframe id=panel></iframe><button onclick='panel.contentDocument.body.append(people)'>Pop out</button>\
+        <div id=people><table><tr><th>Name<th>Note<tr><td>Ann<td><input aria-label=Note></table>\
+        <select aria-label=Role><option>User<option>Admin</select></div>",
+    );
+    assert_has!(opened, "Ann");
+    page.click("text=Pop out");
+
+    let moved = page.call("browser_snapshot", json!({}));
+    assert_has!(moved, "row: Ann | textbox \"Note\"", "options: User | Admin");
+    assert_has!(page.type_in(&ref_of(&moved, "Note"), "On leave"), "On leave");
+    let choice = json!({ "target": ref_of(&moved, "Role"), "values": ["Admin"] });
+    assert_has!(page.call("browser_select_option", choice), "Selected \"Admin\"");
+
+    let added_to_node = json!({ "function": "() => `${Object.getOwnPropertySymbols(Node).length} symbols`" });
+    assert_has!(page.call("browser_evaluate", added_to_node), "0 symbols");
 }
 
 fn a_page_cannot_forge_a_line(page: &Page) {

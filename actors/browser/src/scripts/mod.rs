@@ -26,6 +26,8 @@ const PROBE_MODULES: &[&str] = modules![
 ];
 const AGENT_MODULES: &[&str] = modules![
     "channel",
+    "interfaces",
+    "agent/adopted",
     "agent/unshadowed",
     "agent/dom",
     "agent/clipping",
@@ -168,7 +170,7 @@ pub static AGENT: LazyLock<String> = LazyLock::new(|| bundle(AGENT_MODULES, ""))
 ///
 /// The agent goes first, so that the timers that it keeps are not the probe's wrappers.
 pub static LATE_INSTALL: LazyLock<String> = LazyLock::new(|| {
-    let natives = bundle(modules!["natives"], "nativeGlobals()");
+    let natives = bundle(modules!["interfaces", "natives"], "nativeGlobals()");
     format!("(() => {{ with (({natives})()) {{ ({})(); ({})(); }} }})()", *AGENT, *PROBE)
 });
 

@@ -3,6 +3,8 @@
 // A page may have a global of its own named `Text`, or fake timers. Each global that is no longer the browser's is
 // taken from a blank frame, which is in the document only while it is made.
 
+import { NativeObject, implementsInterface, objectToString } from './interfaces.js';
+
 /** Every global that the agent and the probe use. */
 const GLOBALS = `
   AbortSignal Array Blob Boolean CSS ClipboardEvent ClipboardItem CustomEvent DOMException DOMMatrix DOMPoint
@@ -19,13 +21,12 @@ const GLOBALS = `
 /** The globals that are read through a getter. An assignment by the page replaces the getter. */
 const GETTERS = 'crypto innerHeight innerWidth localStorage performance scrollX scrollY sessionStorage';
 
-const NODE_CLASS = /^(Text|(HTML\w*|SVG\w*)?Element)$/;
+const NODE_CLASS = /^(ShadowRoot|Text|(HTML\w*|SVG\w*)?Element)$/;
 
-// The page may have replaced `Object` and `Function`, so these are reached through literals.
-const { constructor: NativeObject, toString: objectToString } = {};
 const { create, defineProperty, getOwnPropertyDescriptor, getPrototypeOf } = /** @type {ObjectConstructor} */ (
   NativeObject
 );
+// The page may have replaced `Function`, so this is reached through a literal.
 const { toString: functionToString } = () => {};
 
 /** @type {any} */
@@ -59,18 +60,6 @@ function isNative(value, name) {
   if (typeof value !== 'function')
     return typeof value === 'object' && objectToString.call(value) === `[object ${name}]`;
   return functionToString.call(value).replace(/\s+/g, ' ') === `function ${name}() { [native code] }`;
-}
-
-/**
- * Whether the value implements the interface with this name, no matter which window it comes from.
- * @param {unknown} value
- * @param {string} name
- */
-function implementsInterface(value, name) {
-  for (let object = value; object && typeof object === 'object'; object = getPrototypeOf(object)) {
-    if (objectToString.call(object) === `[object ${name}]`) return true;
-  }
-  return false;
 }
 
 /**
