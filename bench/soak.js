@@ -114,8 +114,8 @@ async function chaos() {
     users.map(async (user, index) => {
       const choose = randomNumbers(index + 1);
       let client = await connect(user);
-      // After several crashes in a row, or one during the restore, the server leaves the page closed and says so.
-      let blank = false;
+      // Set while the tab may show something other than one of the ordinary pages, whole.
+      let mustGoHome = false;
       /** @type {string[]} */
       const history = [];
       /** @type {[string, object, RegExp][]} */
@@ -137,10 +137,10 @@ async function chaos() {
         if (number % CALLS_PER_KILL === 0) strike();
         if (number % CALLS_PER_FAULT === 0) {
           await misbehave(client);
-          blank = true;
+          mustGoHome = true;
         }
         /** @type {[string, object, RegExp]} */
-        const step = steps[blank ? 0 : choose(steps.length)];
+        const step = steps[mustGoHome ? 0 : choose(steps.length)];
         const [tool, given, expected] = step;
         const start = performance.now();
         const pending = client.attempt(tool, given);
@@ -158,6 +158,7 @@ async function chaos() {
         const story = [`${user}'s last replies:`, ...history.slice(-4)].join('\n> ');
         const others = (text.match(/user\d+x|stranger/g) ?? []).filter((name) => name !== user);
         assert.deepEqual(others, [], story);
+        // After several crashes in a row, or one during the restore, the server leaves the page closed and says so.
         const leftClosed = text.includes('Not restored: the page');
         if (leftClosed) counts.pagesLeftClosed++;
         // A client that drops just as its page arrives leaves that page half loaded.
@@ -166,7 +167,9 @@ async function chaos() {
         if (!cutShort) assert.match(text, interrupted ? /crashed|did not start/ : expected, story);
         if (cutShort) counts.pagesCutShort++;
         if (interrupted) counts.interrupted++;
-        blank = leftClosed || cutShort || (blank && interrupted);
+        // A checkpoint lags behind the calls, so a restart can bring back an unruly page that was just left.
+        const restarted = text.includes('was restarted');
+        mustGoHome = leftClosed || cutShort || restarted || (mustGoHome && interrupted);
       }
     }),
   );
