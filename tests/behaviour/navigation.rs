@@ -60,10 +60,12 @@ fn a_link_that_leads_nowhere_leaves_the_page(page: &Page) {
 }
 
 fn an_image_or_frame_that_never_loads_does_not_hold_up_the_page(page: &Page) {
-    let opened = page.open(
+    // WebKit may not draw a nearly empty page until it has loaded, and its driver's clicks wait for a frame.
+    let text = "Enough to draw. ".repeat(25);
+    let opened = page.open(&format!(
         "<img src='/api?ms=600000&image' alt=Slow><iframe src='/home?ms=600000'></iframe>\
-            <button onclick=\"out.append('hit')\">Go</button>",
-    );
+            <button onclick=\"out.append('hit')\">Go</button><p>{text}</p>"
+    ));
     assert_lacks!(opened, "pending");
     assert_has!(page.click(&ref_of(&opened, "button \"Go\"")), "hit");
 }
